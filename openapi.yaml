@@ -1,0 +1,2051 @@
+openapi: "3.1.0"
+info:
+  title: Skill Registry
+  version: "1.0.0"
+  description: |
+    A registry for the Skill Sharing Protocol.
+
+    - The protocol's documents are closed. The registry's own replies may gain fields and values, so ignore what you don't know.
+    - What a caller may not see reads as if it had never existed.
+    - An unknown query parameter or a bad value is a 400 that names the valid ones.
+    - Every `GET` also answers `HEAD`, and supports ETags, gzip and CORS.
+    - Once a write is acknowledged, no replica gives the older answer.
+    - In the signed edition, replies carry `SSP-Version`, and any request whose `SSP-Supported-Versions` shares no major with it is a 422.
+  license:
+    name: Apache-2.0
+    identifier: Apache-2.0
+servers:
+  - url: "."
+    description: The registry that serves this document.
+security:
+  - bearer: []
+  - apiKey: []
+tags:
+  - name: Discovery
+    description: Find and read skills.
+  - name: Publishing
+    description: Add versions.
+  - name: Versions
+    description: A skill's history and life.
+  - name: Accounts
+    description: "Accounts, credentials and the audit log."
+  - name: Sharing
+    description: "Who sees private skills, and who holds which ids."
+  - name: Network
+    description: Providers' own domains and indexes.
+  - name: Operations
+    description: "Health, metrics and schemas."
+paths:
+  /.well-known/skill-sharing:
+    get:
+      operationId: getIndex
+      tags: [Discovery]
+      summary: Get the whole index
+      security: [{}, {bearer: []}, {apiKey: []}]
+      parameters: [{"$ref": "#/components/parameters/Type"}]
+      responses:
+        "200":
+          description: "Every skill that the caller may see, by id."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/SkillIndex"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "422": {"$ref": "#/components/responses/Incompatible"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/accounts/{name}/.well-known/skill-sharing":
+    get:
+      operationId: getAccountIndex
+      tags: [Discovery]
+      summary: Get one account's index
+      description: A provider can proxy its own domain's index to this.
+      security: [{}, {bearer: []}, {apiKey: []}]
+      parameters: [{"$ref": "#/components/parameters/AccountName"}, {"$ref": "#/components/parameters/Type"}]
+      responses:
+        "200":
+          description: "The account's skills that the caller may see, by id."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/SkillIndex"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "422": {"$ref": "#/components/responses/Incompatible"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /skills:
+    get:
+      operationId: listSkills
+      tags: [Discovery]
+      summary: Search or list skills
+      description: "Ordered by id, or by rank with `q`. Filters ignore case. With neither `q` nor `limit`, every match is streamed."
+      security: [{}, {bearer: []}, {apiKey: []}]
+      parameters:
+        - name: q
+          in: query
+          description: "Plain words. Any of them may match, and the best matches come first."
+          schema: {type: string, maxLength: 2000}
+        - {"$ref": "#/components/parameters/Type"}
+        - name: access
+          in: query
+          description: Any of these access levels.
+          schema: {type: array, items: {"$ref": "#/components/schemas/Access"}}
+        - name: auth
+          in: query
+          description: Any of these auth types.
+          schema: {type: array, items: {"$ref": "#/components/schemas/AuthType"}}
+        - {name: tag, in: query, description: All of these tags., schema: {type: array, items: {type: string}}}
+        - name: account
+          in: query
+          description: Owned by any of these accounts.
+          schema: {type: array, items: {type: string}}
+        - name: prefix
+          in: query
+          description: An id that starts with any of these.
+          schema: {type: array, items: {type: string}}
+        - name: trust
+          in: query
+          description: "Signed edition only: whether the proof verifies."
+          schema: {type: string, enum: [verified, unverified]}
+        - {"$ref": "#/components/parameters/ConsumerProtocol"}
+        - name: include
+          in: query
+          description: "`details` adds `details` to each entry."
+          schema: {type: string, enum: [details]}
+        - name: limit
+          in: query
+          description: "The most entries on a page: 20 by default with `q`, and otherwise all."
+          schema: {type: integer, minimum: 1, maximum: 1000}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: "Each skill once, at its latest version."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/SkillList"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "422": {"$ref": "#/components/responses/Incompatible"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    post:
+      operationId: publishSkill
+      tags: [Publishing]
+      summary: Publish a version
+      description: "At most 256 KiB, in UTF-8 or in UTF-16 with a byte-order mark, with any `Content-Type`. Needs the scope `publish`."
+      parameters:
+        - {"$ref": "#/components/parameters/DryRun"}
+        - {"$ref": "#/components/parameters/Strict"}
+        - {"$ref": "#/components/parameters/AsAccount"}
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/Descriptor"}}
+      responses:
+        "200":
+          description: The same content was there already.
+          headers: {Location: {description: This version's URL. Absent on a dry run., schema: {type: string}}}
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Published"}}
+        "201":
+          description: The version is new.
+          headers: {Location: {description: This version's URL. Absent on a dry run., schema: {type: string}}}
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Published"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "422": {"$ref": "#/components/responses/Incompatible"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /skills/-/batch:
+    post:
+      operationId: publishBatch
+      tags: [Publishing]
+      summary: Publish many versions
+      description: "JSON Lines: at most 1,000 descriptors and 16 MiB. Each line stands or falls alone. Needs the scope `publish`."
+      parameters:
+        - {"$ref": "#/components/parameters/DryRun"}
+        - {"$ref": "#/components/parameters/Strict"}
+        - {"$ref": "#/components/parameters/AsAccount"}
+      requestBody:
+        required: true
+        content:
+          application/x-ndjson:
+            schema: {type: string, format: binary}
+            example: "{\"protocol\":{\"version\":\"1.0.0\"},\"id\":\"acme/weather\",\"name\":\"Weather forecast\",\"version\":\"1.2.0\",\"capability_type\":\"api\",\"description\":\"Forecasts the weather for a city.\",\"provider\":{\"name\":\"Acme\"},\"endpoint\":{\"url\":\"https://api.acme.example/weather\",\"method\":\"POST\"},\"inputs\":[{\"name\":\"city\",\"type\":\"string\",\"description\":\"The city's name.\",\"required\":true}],\"output\":{\"content_type\":\"application/json\"},\"auth\":{\"type\":\"none\"},\"access\":\"public\"}"
+      responses:
+        "200":
+          description: The outcome of each line.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Batch"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /skills/-/validate:
+    post:
+      operationId: validateSkill
+      tags: [Publishing]
+      summary: Validate a descriptor
+      description: "Reads and stores nothing, and ignores credentials."
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/Descriptor"}}
+      responses:
+        "200":
+          description: The verdict.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Validation"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/skills/{id}":
+    get:
+      operationId: getSkill
+      tags: [Discovery]
+      summary: Get a descriptor
+      security: [{}, {bearer: []}, {apiKey: []}]
+      parameters:
+        - {"$ref": "#/components/parameters/SkillId"}
+        - name: version
+          in: query
+          description: "An exact version, or a range by npm's rules such as `^1.2`. By default, the latest."
+          schema: {type: string}
+        - {"$ref": "#/components/parameters/ConsumerProtocol"}
+      responses:
+        "200":
+          description: "The descriptor, as it was published."
+          headers:
+            Skill-Status: {required: true, schema: {"$ref": "#/components/schemas/Status"}}
+            Skill-Digest: {required: true, schema: {type: string}}
+            Skill-Status-Reason: {description: Percent-encoded., schema: {type: string}}
+            Skill-Trust:
+              description: "Signed edition only: `verified`, or `unverified; reason=CODE`."
+              schema: {type: string}
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Descriptor"}}
+        "304":
+          description: "`If-None-Match` names the current ETag."
+          headers:
+            Skill-Status: {required: true, schema: {"$ref": "#/components/schemas/Status"}}
+            Skill-Digest: {required: true, schema: {type: string}}
+            Skill-Status-Reason: {description: Percent-encoded., schema: {type: string}}
+            Skill-Trust:
+              description: "Signed edition only: `verified`, or `unverified; reason=CODE`."
+              schema: {type: string}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "422": {"$ref": "#/components/responses/Incompatible"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    delete:
+      operationId: deleteSkill
+      tags: [Versions]
+      summary: Erase every version
+      description: "The id stays with its owner, and the version numbers can't be used again. Needs the scope `manage`."
+      parameters: [{"$ref": "#/components/parameters/SkillId"}]
+      responses:
+        "204": {description: Erased.}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/skills/{id}/-/versions":
+    get:
+      operationId: listVersions
+      tags: [Versions]
+      summary: List a skill's versions
+      security: [{}, {bearer: []}, {apiKey: []}]
+      parameters:
+        - {"$ref": "#/components/parameters/SkillId"}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: Highest first.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/VersionList"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/skills/{id}/-/versions/{version}":
+    patch:
+      operationId: setVersionStatus
+      tags: [Versions]
+      summary: "Deprecate, yank or restore a version"
+      description: "Needs the scope `publish`."
+      parameters:
+        - {"$ref": "#/components/parameters/SkillId"}
+        - {"$ref": "#/components/parameters/ExactVersion"}
+        - {"$ref": "#/components/parameters/Widen"}
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/StatusChange"}}
+      responses:
+        "200":
+          description: The version as it now is.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Version"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    delete:
+      operationId: deleteVersion
+      tags: [Versions]
+      summary: Erase a version
+      description: "Its number can't be used again. Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/SkillId"}
+        - {"$ref": "#/components/parameters/ExactVersion"}
+        - {"$ref": "#/components/parameters/Widen"}
+      responses:
+        "204": {description: Erased.}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/skills/{id}/-/diff":
+    get:
+      operationId: diffVersions
+      tags: [Versions]
+      summary: Compare two versions
+      security: [{}, {bearer: []}, {apiKey: []}]
+      parameters:
+        - {"$ref": "#/components/parameters/SkillId"}
+        - name: from
+          in: query
+          description: An exact version or a range.
+          schema: {type: string}
+          required: true
+        - name: to
+          in: query
+          description: "An exact version or a range. By default, the latest."
+          schema: {type: string}
+      responses:
+        "200":
+          description: "What changed, and what of it breaks a caller."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Diff"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/skills/{id}/-/owner":
+    put:
+      operationId: transferSkill
+      tags: [Versions]
+      summary: Transfer a skill
+      description: "The skill's grants are dropped. Needs the scope `admin`."
+      parameters: [{"$ref": "#/components/parameters/SkillId"}]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/Owner"}}
+      responses:
+        "200":
+          description: The new owner.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Owner"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /changes:
+    get:
+      operationId: listChanges
+      tags: [Discovery]
+      summary: Follow changes
+      description: "The anonymous view as a feed, whoever asks. It carries current entries only."
+      security: [{}, {bearer: []}, {apiKey: []}]
+      parameters:
+        - name: cursor
+          in: query
+          description: "The `cursor` of the reply before. Without it, the feed replays the whole index."
+          schema: {type: string}
+        - {"$ref": "#/components/parameters/Limit"}
+        - name: wait
+          in: query
+          description: Seconds to wait for a change if there is none yet.
+          schema: {type: integer, minimum: 0, maximum: 60}
+      responses:
+        "200":
+          description: The next changes. An empty list means that you are up to date.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Feed"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "410": {"$ref": "#/components/responses/CursorExpired"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /me:
+    get:
+      operationId: getMe
+      tags: [Accounts]
+      summary: Who am I
+      responses:
+        "200":
+          description: The caller.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Me"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /accounts:
+    get:
+      operationId: listAccounts
+      tags: [Accounts]
+      summary: List accounts
+      description: "Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ForAccount"}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: By name.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/AccountPage"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    post:
+      operationId: createAccount
+      tags: [Accounts]
+      summary: Create an account
+      description: "It holds the prefixes `name/` and `@name/`. Needs the scope `admin`."
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/NewAccount"}}
+      responses:
+        "201":
+          description: Created.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Account"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/accounts/{name}":
+    patch:
+      operationId: updateAccount
+      tags: [Accounts]
+      summary: Disable or enable an account
+      description: "Disabling stops its credentials and sources, and leaves its skills. Needs the scope `admin`."
+      parameters: [{"$ref": "#/components/parameters/AccountName"}]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/AccountChange"}}
+      responses:
+        "200":
+          description: The account as it now is.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Account"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/accounts/{name}/tokens":
+    get:
+      operationId: listTokens
+      tags: [Accounts]
+      summary: List tokens
+      description: "Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/AccountName"}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: "Oldest first, without their secrets."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/TokenPage"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    post:
+      operationId: createToken
+      tags: [Accounts]
+      summary: Create a token
+      description: "It can't have more scope or a longer life than the caller. Needs the scope `manage`."
+      parameters: [{"$ref": "#/components/parameters/AccountName"}]
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/NewToken"}}
+      responses:
+        "201":
+          description: Created. The secret is not shown again.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Token"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/accounts/{name}/tokens/{id}":
+    delete:
+      operationId: revokeToken
+      tags: [Accounts]
+      summary: Revoke a token
+      description: "Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/AccountName"}
+        - {"$ref": "#/components/parameters/ItemId"}
+        - {"$ref": "#/components/parameters/Cascade"}
+      responses:
+        "204": {description: Revoked.}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /identities:
+    get:
+      operationId: listIdentities
+      tags: [Accounts]
+      summary: List identities
+      description: "Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ForAccount"}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/IdentityPage"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    post:
+      operationId: createIdentity
+      tags: [Accounts]
+      summary: Bind an OpenID Connect identity
+      description: "A matching JWT then works as a bearer credential. Needs the scope `manage`."
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/NewIdentity"}}
+      responses:
+        "201":
+          description: Created.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Identity"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/identities/{id}":
+    delete:
+      operationId: deleteIdentity
+      tags: [Accounts]
+      summary: Remove an identity
+      description: "Needs the scope `manage`."
+      parameters: [{"$ref": "#/components/parameters/ItemId"}, {"$ref": "#/components/parameters/Cascade"}]
+      responses:
+        "204": {description: Removed.}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /grants:
+    get:
+      operationId: listGrants
+      tags: [Sharing]
+      summary: List grants
+      description: "Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ForAccount"}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/GrantPage"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    post:
+      operationId: createGrant
+      tags: [Sharing]
+      summary: Share private skills
+      description: "Needs the scope `manage`."
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/NewGrant"}}
+      responses:
+        "201":
+          description: Created.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Grant"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/grants/{id}":
+    delete:
+      operationId: deleteGrant
+      tags: [Sharing]
+      summary: Withdraw a grant
+      description: "Needs the scope `manage`."
+      parameters: [{"$ref": "#/components/parameters/ItemId"}]
+      responses:
+        "204": {description: Removed.}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /prefixes:
+    get:
+      operationId: listPrefixes
+      tags: [Sharing]
+      summary: List prefixes
+      description: "Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ForAccount"}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/PrefixPage"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    post:
+      operationId: createPrefix
+      tags: [Sharing]
+      summary: Reserve a prefix
+      description: "Needs the scope `admin`."
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/NewPrefix"}}
+      responses:
+        "201":
+          description: Created.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Prefix"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/prefixes/{id}":
+    delete:
+      operationId: deletePrefix
+      tags: [Sharing]
+      summary: Release a prefix
+      description: "Needs the scope `admin`."
+      parameters: [{"$ref": "#/components/parameters/ItemId"}]
+      responses:
+        "204": {description: Removed.}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /domains:
+    get:
+      operationId: listDomains
+      tags: [Network]
+      summary: List domains
+      description: "Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ForAccount"}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/DomainPage"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    post:
+      operationId: createDomain
+      tags: [Network]
+      summary: Claim a domain
+      description: "The reply says how to prove it. Needs the scope `manage`."
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/NewDomain"}}
+      responses:
+        "201":
+          description: Created.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Domain"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/domains/{id}":
+    delete:
+      operationId: deleteDomain
+      tags: [Network]
+      summary: Give up a domain
+      description: "Needs the scope `manage`."
+      parameters: [{"$ref": "#/components/parameters/ItemId"}]
+      responses:
+        "204": {description: Removed.}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/domains/{id}/verify":
+    post:
+      operationId: verifyDomain
+      tags: [Network]
+      summary: Check a domain's proof now
+      description: "Needs the scope `manage`."
+      parameters: [{"$ref": "#/components/parameters/ItemId"}]
+      responses:
+        "200":
+          description: "The outcome is in `status` and `error`."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Domain"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /sources:
+    get:
+      operationId: listSources
+      tags: [Network]
+      summary: List sources
+      description: "Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ForAccount"}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/SourcePage"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    post:
+      operationId: createSource
+      tags: [Network]
+      summary: Follow an index
+      description: "Its skills are published with the account's rights. Needs the scope `manage`."
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/NewSource"}}
+      responses:
+        "201":
+          description: Created.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Source"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/sources/{id}":
+    delete:
+      operationId: deleteSource
+      tags: [Network]
+      summary: Stop following an index
+      description: "Needs the scope `manage`."
+      parameters: [{"$ref": "#/components/parameters/ItemId"}]
+      responses:
+        "204": {description: Removed.}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    get:
+      operationId: getSource
+      tags: [Network]
+      summary: Get a source and its status
+      description: "Needs the scope `manage`."
+      parameters: [{"$ref": "#/components/parameters/ItemId"}]
+      responses:
+        "200":
+          description: The source.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Source"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/sources/{id}/sync":
+    post:
+      operationId: syncSource
+      tags: [Network]
+      summary: Sync a source now
+      description: "Needs the scope `manage`."
+      parameters: [{"$ref": "#/components/parameters/ItemId"}]
+      responses:
+        "200":
+          description: "The sync has ended. Its outcome is in `status`."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Source"}}
+        "202":
+          description: "The sync goes on after 20 seconds. Poll the source until `status.attempted_at` changes."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Source"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /audit:
+    get:
+      operationId: listAudit
+      tags: [Accounts]
+      summary: Read the audit log
+      description: "Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ForAccount"}
+        - {name: actor, in: query, description: By this account., schema: {type: string}}
+        - name: credential
+          in: query
+          description: "With this token, identity or source."
+          schema: {type: string}
+        - name: action
+          in: query
+          description: "This action, such as `skill.publish`, or this group, such as `skill`."
+          schema: {type: string}
+        - name: target
+          in: query
+          description: On this skill or item. Case is ignored.
+          schema: {type: string}
+        - name: since
+          in: query
+          description: At or after this time.
+          schema: {type: string, format: date-time}
+        - {name: until, in: query, description: Before this time., schema: {type: string, format: date-time}}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: Newest first.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/AuditRecordPage"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [Operations]
+      summary: Liveness
+      security: []
+      responses:
+        "200":
+          description: The process is running.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Health"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [Operations]
+      summary: Readiness
+      security: []
+      responses:
+        "200":
+          description: The database answers and the catalog is current.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Health"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [Operations]
+      summary: Prometheus metrics
+      description: "Needs the scope `admin`."
+      responses:
+        "200": {description: The text exposition format., content: {text/plain: {schema: {type: string}}}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /schema.json:
+    get:
+      operationId: getSchema
+      tags: [Operations]
+      summary: The protocol's JSON Schema
+      security: []
+      responses:
+        "200":
+          description: "Draft 2020-12, for the registry's edition."
+          content:
+            application/json: {schema: {type: object, additionalProperties: true}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+  /openapi.yaml:
+    get:
+      operationId: getOpenApi
+      tags: [Operations]
+      summary: This document
+      security: []
+      responses:
+        "200":
+          description: OpenAPI 3.1.
+          content:
+            application/yaml: {schema: {type: object, additionalProperties: true}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+components:
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      description: "A token, or a JWT that matches an identity. If it matches identities of several accounts, name one in the `Registry-Account` header."
+    apiKey: {type: apiKey, in: header, name: X-API-Key}
+  parameters:
+    SkillId:
+      name: id
+      in: path
+      required: true
+      description: "Case is ignored. Slashes may be raw or `%2F`."
+      schema: {type: string}
+      example: acme/weather
+    AccountName:
+      name: name
+      in: path
+      required: true
+      description: The account.
+      schema: {type: string}
+      example: acme
+    ExactVersion:
+      name: version
+      in: path
+      required: true
+      description: An exact version.
+      schema: {type: string}
+      example: "1.2.0"
+    ItemId:
+      name: id
+      in: path
+      required: true
+      description: The id given on creation.
+      schema: {type: string}
+      example: grt_m2c7xw4pa5hk3jne
+    Type:
+      name: type
+      in: query
+      description: Any of these capability types.
+      schema: {type: array, items: {"$ref": "#/components/schemas/CapabilityType"}}
+    Limit:
+      name: limit
+      in: query
+      description: The most items on a page.
+      schema: {type: integer, minimum: 1, maximum: 1000, default: 100}
+    Cursor:
+      name: cursor
+      in: query
+      description: "The `next_cursor` of the page before."
+      schema: {type: string}
+    ForAccount:
+      name: account
+      in: query
+      description: "Only this account's. Without it, admins get every account's and others their own."
+      schema: {type: string}
+    ConsumerProtocol:
+      name: protocol
+      in: query
+      description: "The consumer's protocol version, such as `1.0.0`. A descriptor that it can't use is a 422, and is left out of lists."
+      schema: {type: string}
+    DryRun:
+      name: dry_run
+      in: query
+      description: "Answer as a real publish would, and store nothing."
+      schema: {type: boolean}
+    Strict:
+      name: strict
+      in: query
+      description: "Warning codes to treat as errors, separated by commas, or `all`."
+      schema: {type: string}
+    AsAccount:
+      name: account
+      in: query
+      description: "For admins: publish as this account, with its rights."
+      schema: {type: string}
+    Widen:
+      name: widen
+      in: query
+      description: Allow the change even though it makes the skill more visible.
+      schema: {type: boolean}
+    Cascade:
+      name: cascade
+      in: query
+      description: "Also remove the tokens, identities, grants, prefixes, domains and sources that it made, and what those made."
+      schema: {type: boolean}
+  responses:
+    Invalid:
+      description: The request is invalid. Every offending field is listed.
+      content:
+        application/json: {schema: {"$ref": "#/components/schemas/InvalidError"}}
+    TooLarge:
+      description: "The body exceeds a limit, which the error names."
+      content:
+        application/json: {schema: {"$ref": "#/components/schemas/InvalidError"}}
+    Unauthenticated:
+      description: "A credential is needed, or the one given is bad. A bad one never gets the anonymous view."
+      content:
+        application/json: {schema: {"$ref": "#/components/schemas/UnauthenticatedError"}}
+    Denied:
+      description: The caller may not do this.
+      content:
+        application/json: {schema: {"$ref": "#/components/schemas/DeniedError"}}
+    Missing:
+      description: "There is no such thing, or the caller may not see it. `NOT_FOUND` is for what isn't a skill."
+      content:
+        application/json: {schema: {"$ref": "#/components/schemas/MissingError"}}
+    Conflict:
+      description: The request conflicts with what is stored.
+      content:
+        application/json: {schema: {"$ref": "#/components/schemas/ConflictError"}}
+    CursorExpired:
+      description: "The cursor is too old, or the database was restored. Discard what you hold, and replay from no cursor."
+      content:
+        application/json: {schema: {"$ref": "#/components/schemas/CursorExpiredError"}}
+    Incompatible:
+      description: The protocol versions don't go together.
+      content:
+        application/json: {schema: {"$ref": "#/components/schemas/IncompatibleError"}}
+    RateLimited:
+      description: Too many requests.
+      headers: {Retry-After: {required: true, description: Seconds., schema: {type: integer}}}
+      content:
+        application/json: {schema: {"$ref": "#/components/schemas/RateLimitedError"}}
+    Internal:
+      description: A fault in the registry. Its log has the cause under the request id.
+      content:
+        application/json: {schema: {"$ref": "#/components/schemas/InternalError"}}
+    Unavailable:
+      description: "The database can't be reached, or the registry is overloaded. A write may or may not have been applied."
+      headers: {Retry-After: {required: true, description: Seconds., schema: {type: integer}}}
+      content:
+        application/json: {schema: {"$ref": "#/components/schemas/UnavailableError"}}
+    NotModified: {description: "`If-None-Match` names the current ETag."}
+  schemas:
+    Descriptor:
+      type: object
+      description: "A skill descriptor. `/schema.json` is its schema. It is stored and returned as written, less its spacing, so pass it through as raw JSON."
+      additionalProperties: true
+      x-go-type: json.RawMessage
+      examples:
+        - protocol: {version: "1.0.0"}
+          id: acme/weather
+          name: Weather forecast
+          version: "1.2.0"
+          capability_type: api
+          description: Forecasts the weather for a city.
+          provider: {name: Acme}
+          endpoint: {url: "https://api.acme.example/weather", method: POST}
+          inputs: [{name: city, type: string, description: The city's name., required: true}]
+          output: {content_type: application/json}
+          auth: {type: none}
+          access: public
+    CapabilityType: {type: string, enum: [plugin, api, knowledge, task]}
+    Access: {type: string, enum: [public, restricted, private]}
+    AuthType: {type: string, enum: [api_key, oauth2, custom, none]}
+    Status:
+      type: string
+      description: A deprecated version stays listed. A yanked one is served only by its exact version.
+      enum: [active, deprecated, yanked]
+    Scope:
+      type: string
+      description: "`read`: see own and granted private skills. `publish`: publish, deprecate, yank, see own skills. `manage`: the account's tokens, identities, grants, domains, sources, deletions and audit. `admin`: all, for every account."
+      enum: [read, publish, manage, admin]
+    Protocol: {type: object, required: [version], properties: {version: {type: string}}}
+    SkillIndex:
+      type: object
+      description: The protocol's index.
+      required: [protocol, provider, skills]
+      properties:
+        protocol: {"$ref": "#/components/schemas/Protocol"}
+        provider:
+          type: object
+          required: [name]
+          properties:
+            name: {type: string}
+            url: {type: string}
+          additionalProperties: false
+        skills: {type: array, items: {"$ref": "#/components/schemas/IndexEntry"}}
+      additionalProperties: false
+      examples:
+        - protocol: {version: "1.0.0"}
+          provider: {name: Skill Registry, url: "https://skills.example"}
+          skills:
+            - id: acme/weather
+              name: Weather forecast
+              capability_type: api
+              description: Forecasts the weather for a city.
+              access: public
+              version: "1.2.0"
+              descriptor_url: "https://skills.example/skills/acme/weather"
+    IndexEntry:
+      type: object
+      description: The protocol's SkillIndexEntry.
+      required: [id, name, capability_type, description, access, version, descriptor_url]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        capability_type: {"$ref": "#/components/schemas/CapabilityType"}
+        description: {type: string}
+        access: {"$ref": "#/components/schemas/Access"}
+        version: {type: string}
+        descriptor_url: {type: string, description: Leads to the latest version., format: uri}
+      additionalProperties: false
+    Entry:
+      type: object
+      description: "An IndexEntry, with `details` if they were asked for."
+      required: [id, name, capability_type, description, access, version, descriptor_url]
+      properties:
+        id: {type: string}
+        name: {type: string}
+        capability_type: {"$ref": "#/components/schemas/CapabilityType"}
+        description: {type: string}
+        access: {"$ref": "#/components/schemas/Access"}
+        version: {type: string}
+        descriptor_url: {type: string, description: Leads to the latest version., format: uri}
+        details: {"$ref": "#/components/schemas/Details"}
+    Details:
+      type: object
+      description: "Where the caller may list a skill but not read its descriptor, what comes from the descriptor is left out."
+      required: [account, tags, status, published_at]
+      properties:
+        account: {type: string}
+        provider: {type: string, description: The provider's name.}
+        tags: {type: array, items: {type: string}}
+        auth_type: {"$ref": "#/components/schemas/AuthType"}
+        status: {"$ref": "#/components/schemas/Status"}
+        reason: {type: string}
+        verified_domain:
+          type: string
+          description: "A domain that the account has proved, and that the endpoint lies within."
+        trust: {"$ref": "#/components/schemas/Trust"}
+        digest: {type: string}
+        published_at: {type: string, format: date-time}
+        score: {type: number, description: "With `q`. Comparable only within one search."}
+    Trust:
+      type: object
+      description: Signed edition only.
+      required: [status]
+      properties:
+        status: {type: string, enum: [verified, unverified]}
+        reason: {type: string, description: "The first check that failed, such as `PROOF_EXPIRED`."}
+    SkillList:
+      type: object
+      required: [skills, total]
+      properties:
+        skills: {type: array, items: {"$ref": "#/components/schemas/Entry"}}
+        total: {type: integer, description: "All matches, on every page."}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+        protocol: {"$ref": "#/components/schemas/Protocol"}
+        descriptors:
+          type: array
+          description: "Signed edition only: the descriptors of those of `skills` that the caller may read."
+          items: {"$ref": "#/components/schemas/Descriptor"}
+      examples:
+        - skills:
+            - id: acme/weather
+              name: Weather forecast
+              capability_type: api
+              description: Forecasts the weather for a city.
+              access: public
+              version: "1.2.0"
+              descriptor_url: "https://skills.example/skills/acme/weather"
+          total: 1
+    Warning:
+      type: object
+      description: Something doubtful but legal.
+      required: [code, path, message]
+      properties:
+        code:
+          type: string
+          description: "Stable. Today one of: `invalid_schema`, `unknown_type`, `invalid_date`, `breaking_change`, `not_latest`, `made_visible`, `unverified`."
+        path: {type: string, description: A JSON Pointer.}
+        message: {type: string}
+    Published:
+      type: object
+      required: [id, version, status, latest, digest, descriptor_url, warnings]
+      properties:
+        id: {type: string}
+        version: {type: string}
+        status: {"$ref": "#/components/schemas/Status"}
+        latest: {type: boolean, description: Whether this version is now the skill's latest.}
+        digest: {type: string, description: "`sha256:` and the hash of the stored bytes."}
+        descriptor_url:
+          type: string
+          description: "Leads to the latest version. `Location` leads to this one."
+        warnings: {type: array, items: {"$ref": "#/components/schemas/Warning"}}
+        dry_run: {type: boolean}
+      examples:
+        - id: acme/weather
+          version: "1.2.0"
+          status: active
+          latest: true
+          digest: "sha256:9f2c41d09f2c41d09f2c41d09f2c41d09f2c41d09f2c41d09f2c41d09f2c41d0"
+          descriptor_url: "https://skills.example/skills/acme/weather"
+          warnings: []
+    Batch:
+      type: object
+      required: [failed, results]
+      properties:
+        failed: {type: integer}
+        results: {type: array, items: {"$ref": "#/components/schemas/BatchResult"}}
+      examples: [{failed: 0, results: [{line: 1, status: 201, id: acme/weather, version: "1.2.0"}]}]
+    BatchResult:
+      type: object
+      required: [line, status]
+      properties:
+        line: {type: integer, description: "From 1. Blank lines count, and have no result."}
+        status: {type: integer, description: The HTTP status that the line would have had alone.}
+        id: {type: string}
+        version: {type: string}
+        warnings: {type: array, items: {"$ref": "#/components/schemas/Warning"}}
+        error: {"$ref": "#/components/schemas/Error"}
+    Validation:
+      type: object
+      required: [valid, errors, warnings]
+      properties:
+        valid: {type: boolean}
+        errors: {type: array, items: {"$ref": "#/components/schemas/FieldError"}}
+        warnings: {type: array, items: {"$ref": "#/components/schemas/Warning"}}
+      examples:
+        - valid: false
+          errors:
+            - path: /capability_type
+              message: "must be one of plugin, api, knowledge, task (did you mean \"api\"?)"
+              expected: [plugin, api, knowledge, task]
+              actual: API
+          warnings: []
+    Version:
+      type: object
+      required: [version, status, latest, access, published_at]
+      properties:
+        version: {type: string}
+        status: {"$ref": "#/components/schemas/Status"}
+        reason: {type: string}
+        latest: {type: boolean}
+        access: {"$ref": "#/components/schemas/Access"}
+        digest: {type: string, description: Absent if the caller may not read the descriptor.}
+        trust: {"$ref": "#/components/schemas/Trust"}
+        published_at: {type: string, format: date-time}
+      examples:
+        - version: "1.1.0"
+          status: deprecated
+          reason: Use 1.2.0.
+          latest: false
+          access: public
+          digest: "sha256:9f2c41d09f2c41d09f2c41d09f2c41d09f2c41d09f2c41d09f2c41d09f2c41d0"
+          published_at: "2026-03-01T09:30:00Z"
+    VersionList:
+      type: object
+      required: [versions]
+      properties:
+        versions: {type: array, items: {"$ref": "#/components/schemas/Version"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    StatusChange:
+      type: object
+      required: [status]
+      properties:
+        status: {"$ref": "#/components/schemas/Status"}
+        reason: {type: string, maxLength: 500}
+      additionalProperties: false
+      examples: [{status: deprecated, reason: Use 1.2.0.}]
+    Owner:
+      type: object
+      required: [account]
+      properties:
+        account: {type: string}
+      additionalProperties: false
+      examples: [{account: globex}]
+    Diff:
+      type: object
+      required: [id, from, to, breaking, changes]
+      properties:
+        id: {type: string}
+        from: {type: string}
+        to: {type: string}
+        breaking: {type: boolean}
+        changes: {type: array, items: {"$ref": "#/components/schemas/Difference"}}
+      examples:
+        - id: acme/weather
+          from: "1.1.0"
+          to: "1.2.0"
+          breaking: true
+          changes:
+            - path: /inputs/city/required
+              kind: changed
+              breaking: true
+              message: "input \"city\" is now required"
+              from: false
+              to: true
+    Difference:
+      type: object
+      required: [path, kind, breaking, message]
+      properties:
+        path: {type: string, description: "A JSON Pointer, except that inputs go by name."}
+        kind: {type: string, enum: [added, removed, changed]}
+        breaking: {type: boolean}
+        message: {type: string}
+        from: {description: The old value.}
+        to: {description: The new value.}
+    Feed:
+      type: object
+      required: [changes, cursor]
+      properties:
+        changes: {type: array, items: {"$ref": "#/components/schemas/Change"}}
+        cursor: {type: string, description: "Pass it as `cursor` to go on."}
+      examples:
+        - changes:
+            - op: upsert
+              id: acme/weather
+              entry:
+                id: acme/weather
+                name: Weather forecast
+                capability_type: api
+                description: Forecasts the weather for a city.
+                access: public
+                version: "1.2.0"
+                descriptor_url: "https://skills.example/skills/acme/weather"
+              status: active
+            - {op: remove, id: acme/tides}
+          cursor: ZjQyLjE
+    Change:
+      type: object
+      required: [op, id]
+      properties:
+        op: {type: string, enum: [upsert, remove]}
+        id: {type: string}
+        entry: {"$ref": "#/components/schemas/IndexEntry"}
+        status: {"$ref": "#/components/schemas/Status"}
+        reason: {type: string}
+    Me:
+      type: object
+      required: [account, scopes, credential]
+      properties:
+        account: {type: string}
+        scopes: {type: array, items: {"$ref": "#/components/schemas/Scope"}, minItems: 1}
+        credential: {type: string, description: The token's or identity's id.}
+        expires_at: {type: string, format: date-time}
+      examples: [{account: acme, scopes: [read, publish], credential: tok_4hq7w2m5kx3d6rza}]
+    NewAccount:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string, pattern: "^[a-z0-9][a-z0-9-]{0,38}$"}
+      additionalProperties: false
+      examples: [{name: acme}]
+    AccountChange:
+      type: object
+      required: [disabled]
+      properties:
+        disabled: {type: boolean}
+      additionalProperties: false
+      examples: [{disabled: true}]
+    Account:
+      type: object
+      required: [name, disabled, stored_bytes, created_at]
+      properties:
+        name: {type: string}
+        disabled: {type: boolean}
+        stored_bytes: {type: integer, format: int64}
+        created_at: {type: string, format: date-time}
+        created_by:
+          type: string
+          description: The id of the token or identity that made it. Absent if the registry did.
+        foreign_ids:
+          type: array
+          description: "On creation: other accounts' skills under the new prefix, the first 1,000. They keep their owners."
+          items: {type: string}
+      examples:
+        - name: acme
+          disabled: false
+          stored_bytes: 0
+          created_at: "2026-03-01T09:30:00Z"
+          created_by: tok_4hq7w2m5kx3d6rza
+    NewToken:
+      type: object
+      required: [name, scopes]
+      properties:
+        name: {type: string, minLength: 1, maxLength: 200}
+        scopes: {type: array, items: {"$ref": "#/components/schemas/Scope"}, minItems: 1}
+        expires_at:
+          type: string
+          description: "No later than the caller's own expiry, which is also the default."
+          format: date-time
+      additionalProperties: false
+      examples: [{name: ci, scopes: [publish]}]
+    Token:
+      type: object
+      required: [id, account, name, scopes, created_at]
+      properties:
+        id: {type: string}
+        account: {type: string}
+        name: {type: string}
+        scopes: {type: array, items: {"$ref": "#/components/schemas/Scope"}, minItems: 1}
+        expires_at: {type: string, format: date-time}
+        created_at: {type: string, format: date-time}
+        created_by:
+          type: string
+          description: The id of the token or identity that made it. Absent if the registry did.
+        token: {type: string, description: "The secret, on creation only."}
+      examples:
+        - id: tok_b6yt3nq2vd7e5sca
+          account: acme
+          name: ci
+          scopes: [publish]
+          created_at: "2026-03-01T09:30:00Z"
+          created_by: tok_4hq7w2m5kx3d6rza
+    NewIdentity:
+      type: object
+      required: [issuer, claims, scopes]
+      properties:
+        account: {type: string, description: "The caller's, if absent. Only admins name another."}
+        name: {type: string, maxLength: 200}
+        issuer: {type: string, description: "One of the server's `--oidc-issuer` values."}
+        claims: {"$ref": "#/components/schemas/Claims"}
+        scopes: {type: array, items: {"$ref": "#/components/schemas/Scope"}, minItems: 1}
+        expires_at:
+          type: string
+          description: "No later than the caller's own expiry, which is also the default."
+          format: date-time
+      additionalProperties: false
+      examples:
+        - issuer: "https://token.actions.githubusercontent.com"
+          claims: {repository_id: "123456", ref: refs/heads/main}
+          scopes: [publish]
+    Claims:
+      type: object
+      description: Claims that a JWT must all carry. A claim that is a list must contain the value. At least one must tell the issuer's users apart.
+      additionalProperties: {type: string}
+    Identity:
+      type: object
+      required: [id, account, issuer, claims, scopes, created_at]
+      properties:
+        id: {type: string}
+        account: {type: string}
+        name: {type: string}
+        issuer: {type: string}
+        claims: {"$ref": "#/components/schemas/Claims"}
+        scopes: {type: array, items: {"$ref": "#/components/schemas/Scope"}, minItems: 1}
+        expires_at: {type: string, format: date-time}
+        created_at: {type: string, format: date-time}
+        created_by:
+          type: string
+          description: The id of the token or identity that made it. Absent if the registry did.
+    NewGrant:
+      type: object
+      required: [grantee]
+      properties:
+        account:
+          type: string
+          description: "The owner. By default the skill's, or the caller's. Only admins name another."
+        grantee: {type: string, description: "An account, or `*` for every account."}
+        skill: {type: string, description: "One skill. If absent, all of the owner's, present and future."}
+      additionalProperties: false
+      examples: [{grantee: globex, skill: acme/payroll}]
+    Grant:
+      type: object
+      required: [id, account, grantee, created_at]
+      properties:
+        id: {type: string}
+        account: {type: string}
+        grantee: {type: string}
+        skill: {type: string}
+        created_at: {type: string, format: date-time}
+        created_by:
+          type: string
+          description: The id of the token or identity that made it. Absent if the registry did.
+      examples:
+        - id: grt_m2c7xw4pa5hk3jne
+          account: acme
+          grantee: globex
+          skill: acme/payroll
+          created_at: "2026-03-01T09:30:00Z"
+          created_by: tok_4hq7w2m5kx3d6rza
+    NewPrefix:
+      type: object
+      required: [prefix]
+      properties:
+        account: {type: string, description: "The caller's, if absent."}
+        prefix: {type: string}
+      additionalProperties: false
+      examples: [{account: acme, prefix: com.acme.}]
+    Prefix:
+      type: object
+      required: [id, account, prefix, kind, created_at]
+      properties:
+        id: {type: string}
+        account: {type: string}
+        prefix: {type: string, description: In lower case.}
+        kind: {type: string, description: "What reserved it. Today one of: `account`, `admin`, `domain`."}
+        created_at: {type: string, format: date-time}
+        created_by:
+          type: string
+          description: The id of the token or identity that made it. Absent if the registry did.
+        foreign_ids:
+          type: array
+          description: "On creation: other accounts' skills under the new prefix, the first 1,000. They keep their owners."
+          items: {type: string}
+      examples:
+        - id: pfx_t5r2ke7gz4w6bqnd
+          account: acme
+          prefix: com.acme.
+          kind: admin
+          created_at: "2026-03-01T09:30:00Z"
+          created_by: tok_4hq7w2m5kx3d6rza
+    NewDomain:
+      type: object
+      required: [domain]
+      properties:
+        account: {type: string, description: "The caller's, if absent. Only admins name another."}
+        domain: {type: string}
+      additionalProperties: false
+      examples: [{domain: acme.example}]
+    Domain:
+      type: object
+      required: [id, account, domain, status, token, dns_name, url, created_at]
+      properties:
+        id: {type: string}
+        account: {type: string}
+        domain: {type: string}
+        status: {type: string, enum: [pending, verified, lapsed]}
+        token:
+          type: string
+          description: "Publish it as a TXT record at `dns_name`, or as a line of the file at `url`."
+        dns_name: {type: string}
+        url: {type: string}
+        prefix: {type: string, description: The id prefix that the proof has reserved.}
+        verified_at: {type: string, description: When the proof was last seen., format: date-time}
+        checked_at: {type: string, format: date-time}
+        error: {type: string, description: Why the last check failed.}
+        created_at: {type: string, format: date-time}
+        created_by:
+          type: string
+          description: The id of the token or identity that made it. Absent if the registry did.
+      examples:
+        - id: dom_c3v6hn2yq7u4xfwa
+          account: acme
+          domain: acme.example
+          status: pending
+          token: "skill-registry-verification=k7d2q5wz3mh6ra4t"
+          dns_name: "_skill-registry.acme.example"
+          url: "https://acme.example/.well-known/skill-registry-verification"
+          created_at: "2026-03-01T09:30:00Z"
+          created_by: tok_4hq7w2m5kx3d6rza
+    NewSource:
+      type: object
+      required: [url]
+      properties:
+        account: {type: string, description: "The caller's, if absent. Only admins name another."}
+        url:
+          type: string
+          description: "The URL of an index. A bare origin stands for its `/.well-known/skill-sharing`."
+        interval_seconds: {type: integer, minimum: 60, maximum: 604800, default: 3600}
+      additionalProperties: false
+      examples: [{url: "https://acme.example/.well-known/skill-sharing"}]
+    Source:
+      type: object
+      required: [id, account, url, interval_seconds, status, next_sync_at, created_at]
+      properties:
+        id: {type: string}
+        account: {type: string}
+        url: {type: string}
+        interval_seconds: {type: integer}
+        status: {"$ref": "#/components/schemas/SourceStatus"}
+        next_sync_at: {type: string, format: date-time}
+        created_at: {type: string, format: date-time}
+        created_by:
+          type: string
+          description: The id of the token or identity that made it. Absent if the registry did.
+      examples:
+        - id: src_w4j7bd2sn5ye3kvp
+          account: acme
+          url: "https://acme.example/.well-known/skill-sharing"
+          interval_seconds: 3600
+          status:
+            state: ok
+            attempted_at: "2026-03-01T09:30:00Z"
+            succeeded_at: "2026-03-01T09:30:00Z"
+            skills: 12
+            published: 1
+            yanked: 0
+            restored: 0
+            failed: 0
+          next_sync_at: "2026-03-01T10:30:00Z"
+          created_at: "2026-03-01T09:30:00Z"
+          created_by: tok_4hq7w2m5kx3d6rza
+    SourceStatus:
+      type: object
+      description: The outcome of the last sync.
+      required: [state, skills, published, yanked, restored, failed]
+      properties:
+        state:
+          type: string
+          description: "`partial`: some entries failed. `failed`: the index could not be read, and nothing changed."
+          enum: [pending, ok, partial, failed]
+        attempted_at: {type: string, format: date-time}
+        succeeded_at: {type: string, description: When the index was last read., format: date-time}
+        error: {type: string}
+        skills: {type: integer, description: Entries in the index.}
+        published: {type: integer}
+        yanked: {type: integer}
+        restored: {type: integer}
+        failed: {type: integer}
+        failures:
+          type: array
+          description: The first hundred.
+          items: {type: object, required: [id, error], properties: {id: {type: string}, error: {type: string}}}
+    AuditRecord:
+      type: object
+      required: [time, action, account, target]
+      properties:
+        time: {type: string, format: date-time}
+        actor: {type: string, description: The acting account. Absent if the registry acted.}
+        credential: {type: string, description: "The id of the token, identity or source."}
+        subject: {type: string, description: "The JWT's `sub`, if an identity acted."}
+        action: {type: string, description: "Such as `skill.publish` or `token.revoke`."}
+        account: {type: string, description: Whose property changed.}
+        target:
+          type: string
+          description: "A skill's id, an account's name, or the id of what was made or removed."
+        details: {type: object, additionalProperties: true}
+      examples:
+        - time: "2026-03-01T09:30:00Z"
+          actor: acme
+          credential: tok_b6yt3nq2vd7e5sca
+          action: skill.publish
+          account: acme
+          target: acme/weather
+          details: {version: "1.2.0"}
+    Health: {type: object, required: [status], properties: {status: {type: string}}, examples: [{status: ok}]}
+    AccountPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {"$ref": "#/components/schemas/Account"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    TokenPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {"$ref": "#/components/schemas/Token"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    IdentityPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {"$ref": "#/components/schemas/Identity"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    GrantPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {"$ref": "#/components/schemas/Grant"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    PrefixPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {"$ref": "#/components/schemas/Prefix"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    DomainPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {"$ref": "#/components/schemas/Domain"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    SourcePage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {"$ref": "#/components/schemas/Source"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    AuditRecordPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {"$ref": "#/components/schemas/AuditRecord"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    FieldError:
+      type: object
+      required: [path, message, expected, actual]
+      properties:
+        path:
+          type: string
+          description: "The JSON Pointer of the field itself, also when it is missing or unknown. For a query or path parameter, its name as a pointer: `/limit`."
+        message: {type: string}
+        expected: {description: What would be valid.}
+        actual: {description: "What was found, shortened. Never a secret."}
+        line: {type: integer, description: For text that isn't JSON.}
+        column: {type: integer}
+    RetryAdvice:
+      type: object
+      required: [suggested_delay_ms, max_attempts]
+      properties:
+        suggested_delay_ms: {type: number}
+        max_attempts: {type: number}
+    Error:
+      type: object
+      description: "Any error, without its envelope."
+      required: [code, message]
+      properties:
+        code: {type: string}
+        message: {type: string}
+        details: {description: "Its form depends on `code`."}
+        retry: {"$ref": "#/components/schemas/RetryAdvice"}
+    InvalidError:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message, details]
+          properties:
+            code: {type: string, enum: [VALIDATION_ERROR]}
+            message: {type: string}
+            details: {type: array, items: {"$ref": "#/components/schemas/FieldError"}}
+      examples:
+        - error:
+            code: VALIDATION_ERROR
+            message: "/capability_type: must be one of plugin, api, knowledge, task (did you mean \"api\"?)"
+            details:
+              - path: /capability_type
+                message: "must be one of plugin, api, knowledge, task (did you mean \"api\"?)"
+                expected: [plugin, api, knowledge, task]
+                actual: API
+    UnauthenticatedError:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message, details]
+          properties:
+            code: {type: string, enum: [AUTH_REQUIRED]}
+            message: {type: string}
+            details:
+              type: object
+              required: [required_auth_type, header]
+              properties:
+                required_auth_type: {type: string}
+                header: {type: string, description: Where to send the credential.}
+      examples:
+        - error:
+            code: AUTH_REQUIRED
+            message: "the credential is unknown, expired or revoked"
+            details: {required_auth_type: api_key, header: Authorization}
+    DeniedError:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message, details]
+          properties:
+            code: {type: string, enum: [PERMISSION_DENIED]}
+            message: {type: string}
+            details:
+              type: object
+              required: [reason, required_scopes, granted_scopes]
+              properties:
+                reason:
+                  type: string
+                  description: "Stable. Today one of: `missing_scope`, `other_account`, `not_owner`, `prefix_reserved`, `admin_yank`, `scope_escalation`, `lifetime_escalation`, `quota_exceeded`, `too_many_versions`, `too_many_items`, `restricted`."
+                required_scopes: {type: array, items: {"$ref": "#/components/schemas/Scope"}}
+                granted_scopes: {type: array, items: {"$ref": "#/components/schemas/Scope"}}
+      examples:
+        - error:
+            code: PERMISSION_DENIED
+            message: this needs the scope publish
+            details: {reason: missing_scope, required_scopes: [publish], granted_scopes: [read]}
+    MissingError:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message]
+          properties:
+            code: {type: string, enum: [SKILL_NOT_FOUND, NOT_FOUND]}
+            message: {type: string}
+            details:
+              type: object
+              required: [skill_id]
+              properties:
+                skill_id: {type: string}
+                version: {type: string}
+      examples:
+        - {error: {code: SKILL_NOT_FOUND, message: "no skill \"acme/tides\"", details: {skill_id: acme/tides}}}
+    ConflictError:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message, details]
+          properties:
+            code: {type: string, enum: [CONFLICT]}
+            message: {type: string}
+            details:
+              type: object
+              required: [reason]
+              properties:
+                reason:
+                  type: string
+                  description: "Stable. Today one of: `id_taken`, `id_spelling`, `version_exists`, `build_metadata`, `version_deleted`, `would_widen`, `already_exists`, `protected`, `sync_running`."
+                stored: {type: string, description: The stored id or version that it conflicts with.}
+      examples:
+        - error:
+            code: CONFLICT
+            message: "version 1.2.0 exists with other content, and versions never change"
+            details: {reason: version_exists, stored: "1.2.0"}
+    CursorExpiredError:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message]
+          properties:
+            code: {type: string, enum: [CURSOR_EXPIRED]}
+            message: {type: string}
+      examples:
+        - error:
+            code: CURSOR_EXPIRED
+            message: "the cursor has expired: discard it and what it built, and start again"
+    IncompatibleError:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message, details]
+          properties:
+            code: {type: string, enum: [VERSION_INCOMPATIBLE]}
+            message: {type: string}
+            details:
+              type: object
+              required: [descriptor_version, consumer_version, supported_major]
+              properties:
+                descriptor_version: {type: string}
+                consumer_version: {type: string}
+                supported_major: {type: number}
+      examples:
+        - error:
+            code: VERSION_INCOMPATIBLE
+            message: "the descriptor follows protocol 2.0.0, which a consumer of protocol 1.0.0 can't use"
+            details: {descriptor_version: "2.0.0", consumer_version: "1.0.0", supported_major: 1}
+    RateLimitedError:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message, retry]
+          properties:
+            code: {type: string, enum: [RATE_LIMITED]}
+            message: {type: string}
+            retry: {"$ref": "#/components/schemas/RetryAdvice"}
+      examples:
+        - error:
+            code: RATE_LIMITED
+            message: more than 200 requests a second
+            retry: {suggested_delay_ms: 1000, max_attempts: 5}
+    InternalError:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message, details]
+          properties:
+            code: {type: string, enum: [INTERNAL]}
+            message: {type: string}
+            details: {type: object, required: [request_id], properties: {request_id: {type: string}}}
+      examples: [{error: {code: INTERNAL, message: internal error, details: {request_id: k3x9w2m5-1f}}}]
+    UnavailableError:
+      type: object
+      required: [error]
+      properties:
+        error:
+          type: object
+          required: [code, message, details, retry]
+          properties:
+            code: {type: string, enum: [ENDPOINT_UNREACHABLE]}
+            message: {type: string}
+            details:
+              type: object
+              required: [url, reason]
+              properties:
+                url: {type: string}
+                reason: {type: string}
+            retry: {"$ref": "#/components/schemas/RetryAdvice"}
+      examples:
+        - error:
+            code: ENDPOINT_UNREACHABLE
+            message: the registry's database is unavailable
+            details: {url: "https://skills.example", reason: database_unavailable}
+            retry: {suggested_delay_ms: 1000, max_attempts: 5}

@@ -1,0 +1,147 @@
+package wire
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// A Scope is one thing that a credential may do.
+type Scope string
+
+// The scopes.
+const (
+	ScopeRead    Scope = "read"    // see own and granted private skills
+	ScopePublish Scope = "publish" // publish, deprecate, yank, and see own skills
+	ScopeManage  Scope = "manage"  // the account's credentials, grants, domains, sources, deletions and audit
+	ScopeAdmin   Scope = "admin"   // all of these, for every account
+)
+
+// Scopes lists every scope.
+func Scopes() []Scope { return []Scope{ScopeRead, ScopePublish, ScopeManage, ScopeAdmin} }
+
+// HeaderAccount chooses the account when a JWT matches identities of several.
+const HeaderAccount = "Registry-Account"
+
+// A Page is one page of an administrative list.
+type Page[T any] struct {
+	Items      []T    `json:"items"`
+	NextCursor string `json:"next_cursor,omitzero"`
+}
+
+// Made records when something was made, and by which credential.
+type Made struct {
+	CreatedAt time.Time `json:"created_at"`
+	CreatedBy string    `json:"created_by,omitzero"` // a token's or identity's id; empty if the registry made it
+}
+
+// Me is the reply to GET /me.
+type Me struct {
+	Account    string    `json:"account"`
+	Scopes     []Scope   `json:"scopes"`
+	Credential string    `json:"credential"`
+	ExpiresAt  time.Time `json:"expires_at,omitzero"`
+}
+
+// NewAccount is the body of POST /accounts.
+type NewAccount struct {
+	Name string `json:"name"`
+}
+
+// AccountChange is the body of PATCH /accounts/{name}.
+type AccountChange struct {
+	Disabled *bool `json:"disabled"`
+}
+
+// An Account owns skills and credentials.
+type Account struct {
+	Name        string `json:"name"`
+	Disabled    bool   `json:"disabled"`
+	StoredBytes int64  `json:"stored_bytes"`
+	Made
+	// ForeignIDs, on creation, are other accounts' skills under the new account's prefixes.
+	ForeignIDs []string `json:"foreign_ids,omitempty"`
+}
+
+// NewToken is the body of POST /accounts/{name}/tokens.
+type NewToken struct {
+	Name      string    `json:"name"`
+	Scopes    []Scope   `json:"scopes"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+}
+
+// A Token is a secret credential of an account.
+type Token struct {
+	ID      string `json:"id"`
+	Account string `json:"account"`
+	NewToken
+	Made
+	// Token is the secret. It is shown once, on creation.
+	Token string `json:"token,omitzero"`
+}
+
+// NewIdentity is the body of POST /identities.
+type NewIdentity struct {
+	Account   string            `json:"account,omitzero"` // the caller's, if empty
+	Name      string            `json:"name,omitzero"`
+	Issuer    string            `json:"issuer"`
+	Claims    map[string]string `json:"claims"`
+	Scopes    []Scope           `json:"scopes"`
+	ExpiresAt time.Time         `json:"expires_at,omitzero"`
+}
+
+// An Identity lets an issuer's JWTs that carry certain claims act for an account.
+type Identity struct {
+	ID string `json:"id"`
+	NewIdentity
+	Made
+}
+
+// Everyone is the grantee that stands for every account.
+const Everyone = "*"
+
+// NewGrant is the body of POST /grants.
+type NewGrant struct {
+	Account string `json:"account,omitzero"` // the owner; the caller's account, if empty
+	Grantee string `json:"grantee"`
+	Skill   string `json:"skill,omitzero"` // all of the owner's, if empty
+}
+
+// A Grant lets another account see private skills.
+type Grant struct {
+	ID string `json:"id"`
+	NewGrant
+	Made
+}
+
+// NewPrefix is the body of POST /prefixes.
+type NewPrefix struct {
+	Account string `json:"account,omitzero"` // the caller's, if empty
+	Prefix  string `json:"prefix"`
+}
+
+// A Prefix reserves the ids that start with it for an account.
+type Prefix struct {
+	ID string `json:"id"`
+	NewPrefix
+	Kind string `json:"kind"` // what reserved it: account, admin or domain
+	Made
+	// ForeignIDs, on creation, are other accounts' skills under the prefix. They keep their owners.
+	ForeignIDs []string `json:"foreign_ids,omitempty"`
+}
+
+// An AuditRecord says who changed what.
+type AuditRecord struct {
+	Time       time.Time       `json:"time"`
+	Actor      string          `json:"actor,omitzero"`      // the acting account; empty if the registry acted
+	Credential string          `json:"credential,omitzero"` // the id of the token, identity or source
+	Subject    string          `json:"subject,omitzero"`    // the JWT's sub, if an identity acted
+	Action     string          `json:"action"`
+	Account    string          `json:"account"` // whose property changed
+	Target     string          `json:"target"`
+	Details    json.RawMessage `json:"details,omitzero"`
+}
+
+// Health is the reply to GET /healthz and GET /readyz.
+type Health struct {
+	Status string `json:"status"`
+}

@@ -1,0 +1,206 @@
+// Package wire holds the JSON bodies of the registry's HTTP API, shared by the server and the
+// client. openapi.yaml describes each of them. Replies may gain fields and values in later releases.
+package wire
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+// Status is where a version stands in its life.
+type Status string
+
+// The statuses of a version.
+const (
+	Active     Status = "active"
+	Deprecated Status = "deprecated" // still listed, and flagged
+	Yanked     Status = "yanked"     // served only by its exact version
+)
+
+// The headers that come with a descriptor, on a 304 too.
+const (
+	HeaderStatus = "Skill-Status"
+	HeaderDigest = "Skill-Digest"
+	HeaderReason = "Skill-Status-Reason" // percent-encoded
+	HeaderTrust  = "Skill-Trust"         // signed edition: "verified", or "unverified; reason=CODE"
+)
+
+// An Entry is one skill in a list, at its latest version.
+type Entry struct {
+	skill.IndexEntry
+	Details *Details `json:"details,omitzero"`
+}
+
+// Details is what include=details adds to an entry. Provider, Tags, AuthType and VerifiedDomain
+// are empty if the caller may list the skill but not read its descriptor.
+type Details struct {
+	Account        string         `json:"account"`
+	Provider       string         `json:"provider,omitzero"`
+	Tags           []string       `json:"tags"`
+	AuthType       skill.AuthType `json:"auth_type,omitzero"`
+	Status         Status         `json:"status"`
+	Reason         string         `json:"reason,omitzero"`
+	VerifiedDomain string         `json:"verified_domain,omitzero"`
+	Trust          *Trust         `json:"trust,omitzero"`
+	Digest         string         `json:"digest,omitzero"`
+	PublishedAt    time.Time      `json:"published_at"`
+	Score          float32        `json:"score,omitzero"`
+}
+
+// Trust is the outcome of verifying a descriptor's proof, in the signed edition.
+type Trust struct {
+	Status string `json:"status"`          // Verified or Unverified
+	Reason string `json:"reason,omitzero"` // the first check that failed, such as PROOF_EXPIRED
+}
+
+// The values of Trust.Status, and of the trust filter.
+const (
+	Verified   = "verified"
+	Unverified = "unverified"
+)
+
+// A SkillList is the reply to GET /skills.
+type SkillList struct {
+	Skills     []Entry `json:"skills"`
+	Total      int     `json:"total"`
+	NextCursor string  `json:"next_cursor,omitzero"`
+
+	// Signed edition only.
+	Protocol    *skill.Protocol   `json:"protocol,omitzero"`
+	Descriptors []json.RawMessage `json:"descriptors,omitzero"`
+}
+
+// A Warning is something doubtful but legal in a descriptor.
+type Warning struct {
+	Code    WarningCode `json:"code"`
+	Path    string      `json:"path"`
+	Message string      `json:"message"`
+}
+
+// A WarningCode is the stable name of a kind of warning.
+type WarningCode string
+
+// The warning codes.
+const (
+	WarnInvalidSchema  WarningCode = "invalid_schema"
+	WarnUnknownType    WarningCode = "unknown_type"
+	WarnInvalidDate    WarningCode = "invalid_date"
+	WarnBreakingChange WarningCode = "breaking_change"
+	WarnNotLatest      WarningCode = "not_latest"
+	WarnMadeVisible    WarningCode = "made_visible"
+	WarnUnverified     WarningCode = "unverified"
+)
+
+// WarningCodes lists every warning code.
+func WarningCodes() []WarningCode {
+	return []WarningCode{WarnInvalidSchema, WarnUnknownType, WarnInvalidDate, WarnBreakingChange, WarnNotLatest, WarnMadeVisible, WarnUnverified}
+}
+
+// Published is the reply to POST /skills.
+type Published struct {
+	ID            string    `json:"id"`
+	Version       string    `json:"version"`
+	Status        Status    `json:"status"`
+	Latest        bool      `json:"latest"`
+	Digest        string    `json:"digest"`
+	DescriptorURL string    `json:"descriptor_url"`
+	Warnings      []Warning `json:"warnings"`
+	DryRun        bool      `json:"dry_run,omitzero"`
+	// Created is false if the version was there already. On the wire it is the status: 201 or 200.
+	Created bool `json:"-"`
+}
+
+// A Batch is the reply to POST /skills/-/batch.
+type Batch struct {
+	Failed  int           `json:"failed"`
+	Results []BatchResult `json:"results"`
+}
+
+// A BatchResult is the outcome of one line of a batch.
+type BatchResult struct {
+	Line     int          `json:"line"`
+	Status   int          `json:"status"` // the HTTP status that the line would have had alone
+	ID       string       `json:"id,omitzero"`
+	Version  string       `json:"version,omitzero"`
+	Warnings []Warning    `json:"warnings,omitempty"`
+	Error    *skill.Error `json:"error,omitzero"`
+}
+
+// A Validation is the reply to POST /skills/-/validate.
+type Validation struct {
+	Valid    bool               `json:"valid"`
+	Errors   []skill.FieldError `json:"errors"`
+	Warnings []Warning          `json:"warnings"`
+}
+
+// A Version is one item of a skill's history.
+type Version struct {
+	Version     string       `json:"version"`
+	Status      Status       `json:"status"`
+	Reason      string       `json:"reason,omitzero"`
+	Latest      bool         `json:"latest"`
+	Access      skill.Access `json:"access"`
+	Digest      string       `json:"digest,omitzero"`
+	Trust       *Trust       `json:"trust,omitzero"`
+	PublishedAt time.Time    `json:"published_at"`
+}
+
+// A VersionList is a page of a skill's history, highest first.
+type VersionList struct {
+	Versions   []Version `json:"versions"`
+	NextCursor string    `json:"next_cursor,omitzero"`
+}
+
+// A StatusChange is the body of PATCH /skills/{id}/-/versions/{version}.
+type StatusChange struct {
+	Status Status `json:"status"`
+	Reason string `json:"reason,omitzero"`
+}
+
+// An Owner is the body of PUT /skills/{id}/-/owner, and its reply.
+type Owner struct {
+	Account string `json:"account"`
+}
+
+// A Diff is what changed between two versions.
+type Diff struct {
+	ID       string       `json:"id"`
+	From     string       `json:"from"`
+	To       string       `json:"to"`
+	Breaking bool         `json:"breaking"`
+	Changes  []Difference `json:"changes"`
+}
+
+// A Difference is one item of a Diff.
+type Difference struct {
+	// Path is a JSON Pointer, except that inputs go by name: /inputs/city/required.
+	Path     string          `json:"path"`
+	Kind     string          `json:"kind"` // added, removed or changed
+	Breaking bool            `json:"breaking"`
+	Message  string          `json:"message"`
+	From     json.RawMessage `json:"from,omitzero"`
+	To       json.RawMessage `json:"to,omitzero"`
+}
+
+// A Feed is the reply to GET /changes.
+type Feed struct {
+	Changes []Change `json:"changes"`
+	Cursor  string   `json:"cursor"`
+}
+
+// A Change says what a skill now looks like to anonymous callers.
+type Change struct {
+	Op     string            `json:"op"` // OpUpsert or OpRemove
+	ID     string            `json:"id"`
+	Entry  *skill.IndexEntry `json:"entry,omitzero"`
+	Status Status            `json:"status,omitzero"`
+	Reason string            `json:"reason,omitzero"`
+}
+
+// The values of Change.Op.
+const (
+	OpUpsert = "upsert"
+	OpRemove = "remove"
+)
