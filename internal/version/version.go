@@ -59,14 +59,11 @@ func Names(asked, stored string) bool {
 	return asked == stored || strings.HasPrefix(stored, asked+"+")
 }
 
-// MayBreak reports whether going from one valid version to a higher one announces breaking changes:
-// from is a pre-release, or "^from" leaves to out. Below 1.0.0, the first number that isn't 0 counts as the major.
+// MayBreak reports whether going from one valid version to a higher one is a major bump.
+// As in npm's "^", below 1.0.0 the first number that isn't 0 counts as the major.
 func MayBreak(from, to string) bool {
-	a, pre := split(from)
+	a, _ := split(from)
 	b, _ := split(to)
-	if pre != "" {
-		return true
-	}
 	next := strings.Split(b, ".")
 	for i, number := range strings.Split(a, ".") {
 		if number != next[i] {

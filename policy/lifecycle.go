@@ -1,0 +1,85 @@
+package policy
+
+import (
+	"fmt"
+
+	"github.com/skillregistry/skill-registry/internal/version"
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+// Deleted is the status of a version that was erased. Only its number remains, so that it can't be
+// used again. It never appears in a reply.
+const Deleted wire.Status = "deleted"
+
+// MaxReasonLength bounds the reason for a deprecation or a yank.
+const MaxReasonLength = 500
+
+// A Release is what the rules need to know of a version.
+type Release struct {
+	Version string
+	SortKey string // version.Key(Version)
+	Status  wire.Status
+	Access  skill.Access
+	// ByAdmin says that an admin set the status.
+	ByAdmin bool
+}
+
+// Live reports whether the version can be the latest, or match a range.
+func (r Release) Live() bool { return r.Status == wire.Active || r.Status == wire.Deprecated }
+
+// Outranks orders the versions of a skill. The first of them is its face, which gives the skill
+// its access: the highest stable version that is live, else the highest live pre-release, else the
+// highest yanked version. A face that is live is the latest, and the skill is then listed.
+func (r Release) Outranks(other Release) bool {
+	if a, b := r.class(), other.class(); a != b {
+		return a > b
+	}
+	return r.SortKey > other.SortKey
+}
+
+func (r Release) class() int {
+	switch {
+	case r.Live() && version.Stable(r.Version):
+		return 3
+	case r.Live():
+		return 2
+	case r.Status == wire.Yanked:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// MaySetStatus refuses to let anyone but an admin undo an admin's yank.
+func (c Caller) MaySetStatus(r Release) error {
+	if r.Status == wire.Yanked && r.ByAdmin && !c.IsAdmin() {
+		return c.deny("admin_yank", "an admin yanked this version, and only an admin can change that", wire.ScopeAdmin)
+	}
+	return nil
+}
+
+// MayWiden refuses a change of status or a deletion that would make a skill more visible,
+// unless the caller asked for that.
+func MayWiden(edition skill.Edition, before, after Release, widen bool) error {
+	if widen || after.Status == Deleted || !Widens(edition, before.Access, after.Access) {
+		return nil
+	}
+	return Conflict("would_widen", fmt.Sprintf(
+		"this would change the skill from %s to %s, the access of version %s: repeat it with widen=true if that is meant",
+		before.Access, after.Access, after.Version), after.Version)
+}
+
+// MayRepublish decides on a candidate whose version number is already taken by stored.
+// It returns nil if the two are the same version, and so nothing is to change but a proof.
+func MayRepublish(edition skill.Edition, c *Candidate, stored Release, storedBody []byte) error {
+	switch {
+	case stored.Status == Deleted:
+		return Conflict("version_deleted", fmt.Sprintf("version %s was deleted, and its number can't be used again", c.Version), "")
+	case stored.Version != c.Version:
+		return Conflict("build_metadata", fmt.Sprintf("version %s exists, and differs from %s only in build metadata", stored.Version, c.Version), stored.Version)
+	case !sameContent(edition, c.Body, storedBody):
+		return Conflict("version_exists", fmt.Sprintf("version %s exists with other content, and versions never change: publish a higher one", c.Version), stored.Version)
+	}
+	return nil
+}

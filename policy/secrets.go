@@ -1,0 +1,147 @@
+package policy
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+// TokenPrefix starts every token that the registry generates, so that scanners can recognise one.
+const TokenPrefix = "skr_"
+
+const redacted = "[redacted]"
+
+// A secretForm is one kind of unmistakable secret. Its pattern's first group is the random part.
+// The marker is looked for first, which spares nearly all text the pattern.
+type secretForm struct {
+	name, marker string
+	pattern      *regexp.Regexp
+}
+
+var secretForms = []secretForm{
+	{"a private key", "PRIVATE KEY", regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|[A-Za-z-]+: [^\n]*\n)*([A-Za-z0-9+/]{40,})[^-]*`)},
+	{"a registry token", TokenPrefix, regexp.MustCompile(`\b` + TokenPrefix + `([A-Za-z0-9]{40,})`)},
+	{"a GitHub token", "gh", regexp.MustCompile(`\bgh[pousr]_([A-Za-z0-9]{36,})`)},
+	{"a GitHub token", "github_pat_", regexp.MustCompile(`\bgithub_pat_(\w{60,})`)},
+	{"a GitLab token", "glpat-", regexp.MustCompile(`\bglpat-([\w-]{20,})`)},
+	{"an npm token", "npm_", regexp.MustCompile(`\bnpm_([A-Za-z0-9]{36,})`)},
+	{"an AWS access key", "IA", regexp.MustCompile(`\bA[KS]IA([A-Z0-9]{16})\b`)},
+	{"a Google API key", "AIza", regexp.MustCompile(`\bAIza([\w-]{35})`)},
+	{"a Slack token", "xox", regexp.MustCompile(`\bxox[abprs]-(\d{8,}-[A-Za-z0-9-]{16,})`)},
+	{"a Stripe key", "k_live_", regexp.MustCompile(`\b[sr]k_live_([A-Za-z0-9]{24,})`)},
+	{"an API key", "sk-", regexp.MustCompile(`\bsk-((?:ant|proj|svcacct)-[\w-]{40,}|[A-Za-z0-9]{48,})`)},
+}
+
+var (
+	placeholder   = regexp.MustCompile(`(?i)example|placeholder|your[_-]|xxxxxx|changeme`)
+	passwordInURL = regexp.MustCompile(`^\s*[A-Za-z][A-Za-z0-9+.-]*://[^/?#:]*:[^/?#]+@`)
+)
+
+// isPlaceholder reports whether the random part of a secret is plainly not random.
+func isPlaceholder(part string) bool {
+	letters := []byte(part)
+	slices.Sort(letters)
+	return len(slices.Compact(letters)) < 6 || placeholder.MatchString(part)
+}
+
+// scrub replaces the secrets in text, and names the first kind that it found.
+func scrub(text string) (clean, kind string) {
+	const shortest = 20
+	if len(text) < shortest {
+		return text, ""
+	}
+	for _, form := range secretForms {
+		if !strings.Contains(text, form.marker) {
+			continue
+		}
+		text = form.pattern.ReplaceAllStringFunc(text, func(match string) string {
+			if isPlaceholder(form.pattern.FindStringSubmatch(match)[1]) {
+				return match
+			}
+			if kind == "" {
+				kind = form.name
+			}
+			return redacted
+		})
+	}
+	return text, kind
+}
+
+// Redact replaces the unmistakable secrets in text, so that an error or a log may show it.
+func Redact(text string) string {
+	clean, _ := scrub(text)
+	return clean
+}
+
+// checkSecrets runs last. It reports every secret, and takes them out of the other faults.
+func (a *admission) checkSecrets() {
+	found := map[string]string{} // path → kind
+	findSecrets(a.doc, nil, found)
+	var fields []skill.FieldError
+	for path, kind := range found {
+		fields = append(fields, skill.FieldError{
+			Path: Redact(path), Message: "holds " + kind + ": remove it, and revoke it if it is real", Expected: "no secret", Actual: redacted,
+		})
+	}
+	for _, field := range a.fields {
+		if found[field.Path] != "" {
+			continue
+		}
+		// A URL that doesn't parse may still have a password in it.
+		if text := a.text(field.Path); strings.HasSuffix(field.Path, "url") && strings.Contains(text, "@") {
+			field.Actual = redacted
+		}
+		field.Path = Redact(field.Path)
+		fields = append(fields, field)
+	}
+	a.fields = fields
+}
+
+// findSecrets looks in keys and strings. Its path holds keys and indexes, and becomes a pointer
+// only for a find.
+func findSecrets(value any, path []any, found map[string]string) {
+	switch v := value.(type) {
+	case string:
+		_, kind := scrub(v)
+		if key, _ := last(path).(string); strings.HasSuffix(key, "url") && len(path) <= 3 && passwordInURL.MatchString(v) {
+			kind = "a password"
+		}
+		if kind != "" {
+			found[pointer(path)] = kind
+		}
+	case []any:
+		for i, item := range v {
+			findSecrets(item, append(path, i), found)
+		}
+	case map[string]any:
+		for key, item := range v {
+			if _, kind := scrub(key); kind != "" {
+				found[jsondoc.Child(pointer(path), key)] = kind
+			}
+			findSecrets(item, append(path, key), found)
+		}
+	}
+}
+
+func last(path []any) any {
+	if len(path) == 0 {
+		return nil
+	}
+	return path[len(path)-1]
+}
+
+func pointer(path []any) string {
+	p := ""
+	for _, step := range path {
+		switch step := step.(type) {
+		case string:
+			p = jsondoc.Child(p, step)
+		case int:
+			p = jsondoc.Item(p, step)
+		}
+	}
+	return p
+}

@@ -1,0 +1,90 @@
+package policy
+
+import (
+	"slices"
+
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+// Reach is the set of skills that a caller is authorised for, whatever their access.
+type Reach struct {
+	All      bool
+	Accounts []string // every skill of these owners
+	Skills   []string // these skills, by Key
+}
+
+// Reach works out the caller's reach from grants. Grants to others are ignored.
+func (c Caller) Reach(grants []wire.Grant) Reach {
+	r := Reach{All: c.IsAdmin()}
+	if c.Has(wire.ScopeRead) || c.Has(wire.ScopePublish) {
+		r.Accounts = append(r.Accounts, c.Account)
+	}
+	if !c.Has(wire.ScopeRead) {
+		return r
+	}
+	for _, grant := range grants {
+		switch {
+		case grant.Grantee != c.Account && grant.Grantee != wire.Everyone:
+		case grant.Skill == "":
+			r.Accounts = append(r.Accounts, grant.Account)
+		default:
+			r.Skills = append(r.Skills, Key(grant.Skill))
+		}
+	}
+	slices.Sort(r.Accounts)
+	slices.Sort(r.Skills)
+	return r
+}
+
+// Covers reports whether a skill is within reach.
+func (r Reach) Covers(owner, key string) bool {
+	_, byAccount := slices.BinarySearch(r.Accounts, owner)
+	_, bySkill := slices.BinarySearch(r.Skills, key)
+	return r.All || byAccount || bySkill
+}
+
+// Sight is how much of a skill or a version a caller gets.
+type Sight int
+
+// The degrees of sight, in rising order.
+const (
+	Hidden   Sight = iota // as if it had never existed
+	Listed                // its index entry, but not its descriptor
+	Readable              // all of it
+)
+
+// SightOf returns what a caller gets of a skill with the given access, or of a version, given
+// both its skill's access and its own. Covered says whether the skill is within the caller's Reach.
+func SightOf(edition skill.Edition, covered bool, access ...skill.Access) Sight {
+	sight := Readable
+	for _, a := range access {
+		switch {
+		case covered || a == skill.Public:
+		case a != skill.Restricted:
+			return Hidden
+		case edition.Traits().GuardsRestricted:
+			sight = Listed
+		}
+	}
+	return sight
+}
+
+// MayRead turns the caller's sight of a version into the answer to a request for its descriptor.
+func (c Caller) MayRead(sight Sight, id, version string) error {
+	switch {
+	case sight == Readable:
+		return nil
+	case sight == Hidden:
+		return NoSkill(id, version)
+	case c.Anonymous():
+		return Unauthenticated("this descriptor is restricted: send a credential that has a grant for it")
+	default:
+		return c.deny("restricted", "this descriptor is restricted: it needs the scope read, and a grant from its owner", wire.ScopeRead)
+	}
+}
+
+// Widens reports whether a change of a skill's access shows strangers more of it.
+func Widens(edition skill.Edition, before, after skill.Access) bool {
+	return SightOf(edition, false, after) > SightOf(edition, false, before)
+}
