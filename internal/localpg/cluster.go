@@ -202,6 +202,9 @@ func (c *cluster) create(ctx context.Context) error {
 		"--encoding=UTF8", "--data-checksums",
 		"--locale=C", // an upgrade of the system's collations can't corrupt indexes
 	}
+	if c.settings["fsync"] == "off" {
+		args = append(args, "--no-sync")
+	}
 	if c.endpoint.password == "" {
 		args = append(args, "--auth-local=trust", "--auth-host=reject")
 	} else {

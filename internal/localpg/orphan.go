@@ -78,12 +78,18 @@ func (c *cluster) recordedChild(ctx context.Context) (int, bool) {
 	if len(options) > 0 && !bytes.Contains(options, []byte("cluster_name="+appName)) {
 		return 0, false
 	}
-	text, _ := os.ReadFile(filepath.Join(data, pidName))
-	first, _, _ := strings.Cut(string(text), "\n")
-	pid, err := strconv.Atoi(strings.TrimSpace(first))
-	if err != nil || pid <= 0 {
+	pid := c.recordedPid()
+	if pid <= 0 {
 		return 0, false
 	}
-	_, err = run(c.command(ctx, program(c.bin, "pg_ctl"), "status", "--pgdata", c.childPath(data)))
+	_, err := run(c.command(ctx, program(c.bin, "pg_ctl"), "status", "--pgdata", c.childPath(data)))
 	return pid, err == nil
+}
+
+// recordedPid returns the number in the pid file, or 0.
+func (c *cluster) recordedPid() int {
+	text, _ := os.ReadFile(c.path(dataName, pidName))
+	first, _, _ := strings.Cut(string(text), "\n")
+	pid, _ := strconv.Atoi(strings.TrimSpace(first))
+	return pid
 }

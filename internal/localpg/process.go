@@ -137,7 +137,7 @@ func (c *cluster) arguments() []string {
 func (c *cluster) awaitReady(ctx context.Context, p *process) error {
 	for {
 		err := ping(ctx, c.endpoint.url())
-		if err == nil {
+		if err == nil && c.recordedPid() == p.os.Pid { // and not a server started by hand
 			return nil
 		}
 		_, refused := errors.AsType[*pgconn.PgError](err)
