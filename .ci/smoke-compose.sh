@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Build the image, bring the Compose stack up and publish to it. Then replace
+# the containers, and check that the catalog and the token are still there.
+source "$(dirname "$0")/lib.sh"
+
+program=(docker compose)
+docker compose version >/dev/null 2>&1 || program=(docker-compose)
+compose() { "${program[@]}" --project-name "registry-smoke-$$" --env-file /dev/null "$@"; }
+
+if [[ -n ${CI_PRIVATE_ENGINE:-} ]]; then
+  export GO_IMAGE=offline/go BASE_IMAGE=offline/base
+  export DOCKER_BUILDKIT=0 # Debian's engine comes without buildx
+  .ci/offline-image.sh go "$GO_IMAGE"
+  .ci/offline-image.sh base "$BASE_IMAGE"
+fi
+
+unset REGISTRY_ADMIN_TOKEN REGISTRY_PUBLIC_URL
+REGISTRY_PORT=$(free_port)
+export REGISTRY_PORT POSTGRES_PASSWORD='needs escaping: @/?#%'
+url=http://127.0.0.1:$REGISTRY_PORT
+
+clean_up() {
+  (($? == 0)) || compose logs
+  compose down --volumes --rmi local
+}
+trap clean_up EXIT
+
+# The CLI runs from the image, as it would for someone with no Go.
+publish() {
+  compose run --rm --no-deps --no-TTY --volume "$PWD/examples/skills:/skills:ro" \
+    --env REGISTRY_URL=http://registry:8080 --env "REGISTRY_TOKEN=$token" registry publish /skills </dev/null
+}
+
+compose up --build --wait --wait-timeout 180
+user=$(docker inspect --format '{{.Config.User}}' "$(compose ps --quiet registry)")
+[[ $user =~ ^[1-9] ]] || fail "the registry runs as '$user', not as an unprivileged user"
+token=$(admin_token <<<"$(compose logs registry)") || fail "the first start printed no admin token"
+publish
+published=$(check_index "$url")
+
+compose down
+compose up --wait --wait-timeout 180
+[[ $(check_index "$url") == "$published" ]] || fail "the catalog changed when the containers were replaced"
+if admin_token <<<"$(compose logs registry)" >/dev/null; then fail "the second start printed an admin token"; fi
+publish
+echo "The Compose stack serves $(wc -l <<<"$published") skills, before and after a restart."
