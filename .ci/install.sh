@@ -22,17 +22,18 @@ install_packages() {
   "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${wanted[@]}" >/dev/null
 }
 
-# install_tool NAME VERSION PACKAGE [conda]: link $tools/bin/NAME to that version.
-# conda-forge's build, where there is one, saves minutes of compiling.
+# install_tool NAME VERSION MODULE PACKAGE [conda]: link $tools/bin/NAME to that
+# version. conda-forge's build, where there is one, saves minutes of compiling.
 install_tool() {
-  local name=$1 version=$2 package=$3 prefix=$tools/$1-$2
+  local name=$1 version=$2 module=$3 package=$4 prefix=$tools/$1-$2 source
   if [[ ! -x $prefix/bin/$name ]]; then
     echo "Installing $name $version"
     rm -rf "$prefix"
-    if ! { [[ ${4:-} == conda ]] && command -v micromamba >/dev/null &&
+    if ! { [[ ${5:-} == conda ]] && command -v micromamba >/dev/null &&
       micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$name=$version"; }; then
-      GOBIN=$prefix/bin go install "$package@v$version"
-      [[ ${package##*/} == "$name" ]] || mv "$prefix/bin/${package##*/}" "$prefix/bin/$name"
+      # Not `go install`, which refuses Compose's go.mod.
+      source=$(go -C / mod download -json "$module@v$version" | jq -r .Dir)
+      go -C "$source" build -o "$prefix/bin/$name" "$package"
     fi
   fi
   ln -sf "$prefix/bin/$name" "$tools/bin/$name"
@@ -40,11 +41,11 @@ install_tool() {
 
 install_packages
 mkdir -p "$tools/bin"
-install_tool golangci-lint 2.12.2 github.com/golangci/golangci-lint/v2/cmd/golangci-lint conda
-install_tool actionlint 1.7.12 github.com/rhysd/actionlint/cmd/actionlint conda
-install_tool oasdiff 1.39.0 github.com/oasdiff/oasdiff
-install_tool govulncheck 1.11.0 golang.org/x/vuln/cmd/govulncheck
-docker compose version >/dev/null 2>&1 || install_tool docker-compose 5.5.1 github.com/docker/compose/v5/cmd conda
+install_tool golangci-lint 2.12.2 github.com/golangci/golangci-lint/v2 ./cmd/golangci-lint conda
+install_tool actionlint 1.7.12 github.com/rhysd/actionlint ./cmd/actionlint conda
+install_tool oasdiff 1.39.0 github.com/oasdiff/oasdiff .
+install_tool govulncheck 1.11.0 golang.org/x/vuln ./cmd/govulncheck
+docker compose version >/dev/null 2>&1 || install_tool docker-compose 5.5.1 github.com/docker/compose/v5 ./cmd conda
 
 go mod download
 npm --prefix sdk/typescript ci --no-audit --no-fund
