@@ -1,0 +1,183 @@
+package search
+
+import (
+	"iter"
+	"math"
+
+	"github.com/blevesearch/snowballstem"
+)
+
+// Text is what can be searched in one skill.
+type Text struct {
+	ID, Name, Description string
+	Tags                  []string
+	Inputs                []Input
+}
+
+// Input is one parameter of a skill.
+type Input struct{ Name, Description string }
+
+// Terms is an analysed skill. It shares no memory with its [Text].
+type Terms struct {
+	packed []byte // for each term: its impact, its length, its bytes
+	name   uint64 // the hash of the whole name
+}
+
+// all yields each term with its impact.
+func (t Terms) all() iter.Seq2[[]byte, uint8] {
+	return func(yield func([]byte, uint8) bool) {
+		for rest := t.packed; len(rest) > 0; {
+			end := 2 + int(rest[1])
+			if !yield(rest[2:end], rest[0]) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
+type field uint8
+
+const (
+	fieldID field = iota
+	fieldName
+	fieldTags
+	fieldDescription
+	fieldInputNames
+	fieldInputDescriptions
+	fieldCount
+)
+
+var P = map[string]float64{}
+var FW = [fieldCount][3]float64{{1, .5, 4}, {1.5, .5, 3}, {.5, .5, 3}, {1, .75, 12}, {.3, .5, 6}, {.3, .75, 25}}
+var saturation = 1.6
+
+// occurrenceWeight is BM25F's worth of one word in a field of the given length.
+func (f field) occurrenceWeight(length int) float64 {
+	w := FW[f]
+	return w[0] / (1 - w[1] + w[1]*float64(length)/w[2])
+}
+
+const (
+	maxImpact = math.MaxUint8
+	// maxCachedWords bounds an Analyzer's memory to a few megabytes.
+	maxCachedWords = 1 << 15
+)
+
+// Analyze prepares a skill for [Index.Add]. It is pure, and safe in parallel.
+func Analyze(text Text) Terms { return NewAnalyzer().Analyze(text) }
+
+// An Analyzer gives the same results as [Analyze], several times faster over
+// many skills. It belongs to one goroutine. It remembers words that it has
+// seen, so drop it after a load, or they outlive the skills that held them.
+type Analyzer struct {
+	splitter splitter
+	stemmer  snowballstem.Env
+	words    map[string]cachedWord
+	stems    map[string]int32 // positions in tallies
+	tallies  []tally
+	seen     []int32 // the tallies that the current skill has touched
+	lengths  [fieldCount]int
+}
+
+type cachedWord struct {
+	tally int32
+	stop  bool
+}
+
+// A tally counts one stem in the current skill.
+type tally struct {
+	stem   string
+	counts [fieldCount]uint32
+}
+
+// NewAnalyzer returns an Analyzer that has seen nothing.
+func NewAnalyzer() *Analyzer {
+	return &Analyzer{words: map[string]cachedWord{}, stems: map[string]int32{}}
+}
+
+// Analyze prepares a skill for [Index.Add].
+func (a *Analyzer) Analyze(text Text) Terms {
+	if len(a.words) > maxCachedWords {
+		*a = *NewAnalyzer()
+	}
+	a.count(fieldID, text.ID)
+	a.count(fieldName, text.Name)
+	a.count(fieldDescription, text.Description)
+	for _, tag := range text.Tags {
+		a.count(fieldTags, tag)
+	}
+	for _, input := range text.Inputs {
+		a.count(fieldInputNames, input.Name)
+		a.count(fieldInputDescriptions, input.Description)
+	}
+	var buffer [128]byte
+	return Terms{packed: a.pack(), name: exactHash(appendExact(buffer[:0], text.Name))}
+}
+
+func (a *Analyzer) count(f field, text string) {
+	// Labels keep their stop words, so that "who" finds "The Who".
+	label := f == fieldID || f == fieldName || f == fieldTags
+	for _, w := range a.splitter.split(text) {
+		cached, ok := a.words[string(w.text)]
+		if !ok {
+			cached = a.learn(string(w.text))
+		}
+		if cached.stop && !label {
+			continue
+		}
+		t := &a.tallies[cached.tally]
+		if t.counts == [fieldCount]uint32{} {
+			a.seen = append(a.seen, cached.tally)
+		}
+		t.counts[f]++
+		if w.role != roleCompound {
+			a.lengths[f]++
+		}
+	}
+}
+
+func (a *Analyzer) learn(word string) cachedWord {
+	root := stem(&a.stemmer, word)
+	position, ok := a.stems[root]
+	if !ok {
+		position = int32(len(a.tallies))
+		a.stems[root] = position
+		a.tallies = append(a.tallies, tally{stem: root})
+	}
+	cached := cachedWord{tally: position, stop: isStopWord(word)}
+	a.words[word] = cached
+	return cached
+}
+
+// pack turns the counts into impacts, and resets them for the next skill.
+func (a *Analyzer) pack() []byte {
+	var weights [fieldCount]float64
+	for f := range fieldCount {
+		weights[f] = f.occurrenceWeight(a.lengths[f])
+	}
+	size := 0
+	for _, position := range a.seen {
+		size += 2 + len(a.tallies[position].stem)
+	}
+	packed := make([]byte, 0, size)
+	for _, position := range a.seen {
+		t := &a.tallies[position]
+		packed = append(append(packed, t.impact(&weights), byte(len(t.stem))), t.stem...)
+		t.counts = [fieldCount]uint32{}
+	}
+	a.seen, a.lengths = a.seen[:0], [fieldCount]int{}
+	return packed
+}
+
+// impact says how much the skill is about the stem, from 1 to maxImpact.
+func (t *tally) impact(weights *[fieldCount]float64) uint8 {
+	var frequency float64
+	for f, count := range t.counts {
+		// An id mostly repeats the name, which is no further evidence.
+		if field(f) != fieldID || t.counts[fieldName] == 0 {
+			frequency += weights[f] * float64(count)
+		}
+	}
+	return uint8(math.Ceil(maxImpact * frequency / (frequency + saturation)))
+}

@@ -1,0 +1,79 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// maxGuesses bounds the terms that one kind of guess adds for one word.
+const maxGuesses = 8
+
+var guessEmphasis = 0.5
+
+// fallBack adds what a word that matches nothing may have meant.
+func (p *planner) fallBack(word, root string) {
+	length := utf8.RuneCountInString(word)
+	found := p.addGuesses(p.index.completions(p.guesses[:0], word))
+	if length >= minOneEdit && !found {
+		near := p.index.neighbours(p.guesses[:0], root, 1)
+		if word != root {
+			near = p.index.neighbours(near, word, 1)
+		}
+		found = p.addGuesses(near)
+	}
+	if !found {
+		found = p.addPieces(word)
+	}
+	if length >= minTwoEdits && !found {
+		p.addGuesses(p.index.neighbours(p.guesses[:0], root, 2))
+	}
+}
+
+// addGuesses adds the closest guesses in the scope, and reports if there are any.
+func (p *planner) addGuesses(guesses []guess) bool {
+	p.guesses = guesses
+	slices.SortFunc(guesses, func(a, b guess) int {
+		return cmp.Or(cmp.Compare(a.distance, b.distance), strings.Compare(a.term.text, b.term.text))
+	})
+	chosen, commonest := make([]*term, 0, maxGuesses), 0
+	for _, g := range guesses {
+		if len(chosen) == maxGuesses {
+			break
+		}
+		if _, found := p.lookUp(g.term.text); found > 0 && !slices.Contains(chosen, g.term) {
+			chosen, commonest = append(chosen, g.term), max(commonest, found)
+		}
+	}
+	// They share one frequency, or the least likely guess would weigh the most.
+	for _, t := range chosen {
+		p.add(t, commonest, guessEmphasis)
+	}
+	return len(chosen) > 0
+}
+
+// addPieces looks for the longest term that word begins with. It must either
+// leave another term ("getweather") or be most of the word, as when a word is
+// cut short or mistyped after its stem ("translati").
+func (p *planner) addPieces(word string) bool {
+	for end := len(word) - 1; end >= minPrefix; end-- {
+		head, tail := word[:end], word[end:]
+		t, found := p.lookUp(head)
+		if _, _, ok := spell(head); found == 0 || !ok {
+			continue
+		}
+		if _, _, ok := spell(tail); ok {
+			if second, alsoFound := p.lookUp(stem(&p.stemmer, tail)); alsoFound > 0 {
+				p.add(t, found, guessEmphasis)
+				p.add(second, alsoFound, guessEmphasis)
+				return true
+			}
+		}
+		if len(head) >= len(tail) && utf8.RuneCountInString(head) > minOneEdit {
+			p.add(t, found, guessEmphasis)
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,143 @@
+package search
+
+import (
+	"encoding/binary"
+	"slices"
+	"sync"
+)
+
+// An Index holds analysed skills. It isn't locked: Add and Remove need
+// exclusive access, while Scope and Search may run alongside each other.
+type Index struct {
+	docs       []document
+	size       int // the number of live documents
+	live, open Set // both cover whole segments
+	ids, names exactTable
+
+	numbers  map[string]uint32 // positions in terms
+	terms    []term
+	unused   []uint32 // vacant positions in terms
+	spelling spellingTable
+
+	searchers sync.Pool
+}
+
+// A document is its key followed by the numbers of its terms, as varints. One
+// string for both leaves the collector one pointer a document.
+type document struct {
+	record string
+	keyEnd int
+}
+
+func (d *document) key() string { return d.record[:d.keyEnd] }
+
+type term struct {
+	text     string
+	postings postingList
+	slot     int // its place in the spelling table
+}
+
+// New returns an empty index.
+func New() *Index {
+	return &Index{
+		ids:       exactTable{first: map[uint64]uint32{}},
+		names:     exactTable{first: map[uint64]uint32{}},
+		numbers:   map[string]uint32{},
+		spelling:  spellingTable{},
+		searchers: sync.Pool{New: func() any { return new(searcher) }},
+	}
+}
+
+// Add files a document under a number, replacing any that has it. Numbers
+// should be small and dense. The key is the lower-case id, and breaks ties. A
+// guarded document is only in the scopes that name it.
+func (ix *Index) Add(doc uint32, key string, terms Terms, guarded bool) {
+	ix.Remove(doc)
+	words := int(doc/segmentSize+1) * segmentWords
+	ix.live, ix.open = extend(ix.live, words), extend(ix.open, words)
+	ix.size++
+	ix.live.add(doc)
+	if !guarded {
+		ix.open.add(doc)
+	}
+
+	var buffer [512]byte
+	ix.ids.add(doc, exactHash(appendExact(buffer[:0], key)))
+	ix.names.add(doc, terms.name)
+
+	record := append(buffer[:0], key...)
+	for text, impact := range terms.all() {
+		number, ok := ix.numbers[string(text)]
+		if !ok {
+			number = ix.addTerm(string(text))
+		}
+		ix.terms[number].postings.insert(doc, impact)
+		record = binary.AppendUvarint(record, uint64(number))
+	}
+	ix.docs = extend(ix.docs, int(doc)+1)
+	ix.docs[doc] = document{record: string(record), keyEnd: len(key)}
+}
+
+// Remove forgets a document, and every word that it alone held. An unused
+// number is ignored.
+func (ix *Index) Remove(doc uint32) {
+	if !ix.live.Has(doc) {
+		return
+	}
+	d := ix.docs[doc]
+	for rest := []byte(d.record[d.keyEnd:]); len(rest) > 0; {
+		number, size := binary.Uvarint(rest)
+		rest = rest[size:]
+		t := &ix.terms[number]
+		if t.postings.remove(doc); len(t.postings) == 0 {
+			ix.removeTerm(uint32(number))
+		}
+	}
+	ix.docs[doc] = document{}
+	ix.ids.remove(doc)
+	ix.names.remove(doc)
+	ix.live.remove(doc)
+	ix.open.remove(doc)
+	ix.size--
+}
+
+func (ix *Index) addTerm(text string) uint32 {
+	number := uint32(len(ix.terms))
+	if last := len(ix.unused) - 1; last >= 0 {
+		number, ix.unused = ix.unused[last], ix.unused[:last]
+	}
+	ix.terms = extend(ix.terms, int(number)+1)
+	ix.terms[number] = term{text: text}
+	ix.numbers[text] = number
+	ix.spelling.add(ix.terms, number)
+	return number
+}
+
+func (ix *Index) removeTerm(number uint32) {
+	ix.spelling.remove(ix.terms, number)
+	delete(ix.numbers, ix.terms[number].text)
+	ix.terms[number] = term{}
+	ix.unused = append(ix.unused, number)
+}
+
+// A Scope is what one caller may see. It is valid until the next Add or Remove.
+type Scope struct {
+	visible  Set // as long as the index's own sets
+	size     int
+	complete bool // nothing is hidden
+}
+
+// Scope returns every unguarded document, and the guarded ones in visible.
+func (ix *Index) Scope(visible Set) *Scope {
+	set := slices.Clone(ix.open)
+	for i := range min(len(set), len(visible)) {
+		set[i] |= visible[i]
+	}
+	size := set.intersect(ix.live)
+	return &Scope{visible: set, size: size, complete: size == ix.size}
+}
+
+// extend pads s with zeros to at least the given length.
+func extend[S ~[]E, E any](s S, length int) S {
+	return append(s, make(S, max(0, length-len(s)))...)
+}

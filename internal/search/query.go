@@ -1,0 +1,116 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/blevesearch/snowballstem"
+)
+
+// These bound the work of one query, however long it is.
+const (
+	maxClauses   = 64 // terms searched for; the weightiest are kept
+	maxFallbacks = 8  // unknown words guessed at; the first are taken
+)
+
+// A weight is an inverse document frequency in fixed point.
+const (
+	weightUnit = 32
+	maxWeight  = 16*weightUnit - 1
+)
+
+var (
+	partEmphasis   = 0.5
+	numberEmphasis = 0.5
+	repeatEmphasis = 0.3
+	idfPower       = 1.0
+)
+
+// A clause is one term of a query.
+type clause struct {
+	term     *term
+	found    int     // documents in the scope that have it
+	emphasis float64 // 1 for a word said once
+	weight   uint32
+}
+
+// A planner turns query text into clauses. Whatever it asks of the index goes
+// through the scope, so a hidden term is the same as an absent one.
+type planner struct {
+	index    *Index
+	scope    *Scope
+	splitter splitter
+	stemmer  snowballstem.Env
+	clauses  []clause
+	guesses  []guess
+}
+
+// plan returns the query's clauses, weightiest first.
+func (p *planner) plan(text string) []clause {
+	words := p.splitter.split(text)
+	onlyStopWords := !slices.ContainsFunc(words, func(w word) bool { return !isStopWord(string(w.text)) })
+	fallbacks := 0
+	for _, w := range words {
+		if !onlyStopWords && isStopWord(string(w.text)) {
+			continue
+		}
+		spelled := string(w.text)
+		root := stem(&p.stemmer, spelled)
+		if t, found := p.lookUp(root); found > 0 {
+			p.add(t, found, emphasis(w))
+		} else if _, _, ok := spell(spelled); ok && w.role != roleCompound && fallbacks < maxFallbacks {
+			fallbacks++
+			p.fallBack(spelled, root)
+		}
+	}
+	for i := range p.clauses {
+		c := &p.clauses[i]
+		rarity := math.Log(1 + (float64(p.scope.size-c.found)+0.5)/(float64(c.found)+0.5))
+		c.weight = uint32(min(math.Ceil(weightUnit*c.emphasis*rarity), maxWeight))
+	}
+	slices.SortStableFunc(p.clauses, func(a, b clause) int { return cmp.Compare(b.weight, a.weight) })
+	return p.clauses[:min(len(p.clauses), maxClauses)]
+}
+
+// emphasis says how much a word of the query counts.
+func emphasis(w word) float64 {
+	switch {
+	case strings.Trim(string(w.text), "0123456789") == "":
+		return numberEmphasis // more often an argument for a skill than its subject
+	case w.role == rolePart || w.role == roleCompound:
+		return partEmphasis // the parts and the whole say the same thing
+	}
+	return 1
+}
+
+// lookUp returns a term and the number of documents in the scope that have it.
+func (p *planner) lookUp(text string) (*term, int) {
+	number, ok := p.index.numbers[text]
+	if !ok {
+		return nil, 0
+	}
+	t := &p.index.terms[number]
+	if c := p.clauseFor(t); c != nil {
+		return t, c.found
+	}
+	return t, t.postings.count(p.scope)
+}
+
+func (p *planner) clauseFor(t *term) *clause {
+	for i := range p.clauses {
+		if p.clauses[i].term == t {
+			return &p.clauses[i]
+		}
+	}
+	return nil
+}
+
+func (p *planner) add(t *term, found int, emphasis float64) {
+	if c := p.clauseFor(t); c != nil {
+		c.emphasis = max(c.emphasis, emphasis) + repeatEmphasis*min(c.emphasis, emphasis)
+		return
+	}
+	p.clauses = append(p.clauses, clause{term: t, found: found, emphasis: emphasis})
+}

@@ -1,0 +1,31 @@
+package search
+
+import "math/bits"
+
+// Set is a dense bitset of document numbers. Bits past the end are 0.
+type Set []uint64
+
+// Has reports whether doc is in the set.
+func (s Set) Has(doc uint32) bool {
+	i := int(doc / 64)
+	return i < len(s) && s[i]>>(doc%64)&1 != 0
+}
+
+func (s Set) add(doc uint32)    { s[doc/64] |= 1 << (doc % 64) }
+func (s Set) remove(doc uint32) { s[doc/64] &^= 1 << (doc % 64) }
+
+// intersect drops the members that other lacks, and counts the rest.
+func (s Set) intersect(other Set) (count int) {
+	other = other[:min(len(s), len(other))]
+	clear(s[len(other):])
+	for i, word := range other {
+		s[i] &= word
+		count += bits.OnesCount64(s[i])
+	}
+	return count
+}
+
+// segment returns the words that cover one segment, all of which s must hold.
+func (s Set) segment(number uint32) *segmentBits {
+	return (*segmentBits)(s[number*segmentWords:])
+}
