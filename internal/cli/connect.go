@@ -38,13 +38,18 @@ type targetFlags struct {
 	anonymous           bool
 }
 
+// registryFlags adds the flags that choose a registry, and --json.
+func (a *app) registryFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&a.target.url, "url", "", "the registry's `URL` (REGISTRY_URL; default: the one on this machine)")
+	flags.StringVar(&a.target.dataDir, "data-dir", "", "the data `FOLDER` of the registry on this machine (REGISTRY_DATA_DIR)")
+	a.jsonFlag(flags)
+}
+
 // remoteFlags adds the flags that connect reads, and --json.
 func (a *app) remoteFlags(flags *pflag.FlagSet) {
-	flags.StringVar(&a.target.url, "url", "", "the registry's `URL` (REGISTRY_URL; default: the one on this machine)")
+	a.registryFlags(flags)
 	flags.StringVar(&a.target.token, "token", "", "a `TOKEN` or a JWT (REGISTRY_TOKEN, which other users can't see, is safer)")
-	flags.StringVar(&a.target.dataDir, "data-dir", "", "the data `FOLDER` of the registry on this machine (REGISTRY_DATA_DIR)")
 	flags.BoolVar(&a.target.anonymous, "anonymous", false, "send no token, to see what strangers see")
-	a.jsonFlag(flags)
 }
 
 // An action is the work of a command that calls a registry.
@@ -135,7 +140,7 @@ func (a *app) findToken(registry string) (token, from string, err error) {
 	if path, err := a.loginFile(registry); err == nil { // a user with no home has no login
 		saved, err := os.ReadFile(path)
 		if !errors.Is(err, fs.ErrNotExist) {
-			return strings.TrimSpace(string(saved)), `"registry login"`, err
+			return strings.TrimSpace(string(saved)), path, err
 		}
 	}
 	// The admin's token goes only to the registry that wrote it.

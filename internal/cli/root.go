@@ -94,10 +94,18 @@ For another, set REGISTRY_URL, and either set REGISTRY_TOKEN or run "registry lo
 		id, title string
 		commands  []*cobra.Command
 	}{
-		{groupFind, "Find and use skills:", nil},
-		{groupPublish, "Publish and maintain skills:", skillCommands(a)},
-		{groupAccess, "Accounts and access:", nil},
-		{groupOperate, "Run a registry:", operatorCommands(a)},
+		{groupFind, "Find and use skills:", []*cobra.Command{
+			a.searchCommand(), a.getCommand(), a.versionsCommand(), a.diffCommand(), a.watchCommand(),
+		}},
+		{groupPublish, "Publish and maintain skills:", append(skillCommands(a),
+			a.validateCommand(), a.publishCommand(), a.deprecateCommand(), a.yankCommand(), a.reinstateCommand(),
+			a.deleteCommand(), a.sourceCommand(),
+		)},
+		{groupAccess, "Accounts and access:", []*cobra.Command{
+			a.loginCommand(), a.logoutCommand(), a.whoamiCommand(), a.accountCommand(), a.tokenCommand(), a.identityCommand(),
+			a.grantCommand(), a.prefixCommand(), a.domainCommand(), a.transferCommand(), a.auditCommand(),
+		}},
+		{groupOperate, "Run a registry:", append(operatorCommands(a), a.healthCommand())},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.id, Title: group.title})
 		for _, cmd := range group.commands {
