@@ -48,18 +48,26 @@ const (
 	fieldCount
 )
 
-var P = map[string]float64{}
-var FW = [fieldCount][3]float64{{1, .5, 4}, {1.5, .5, 3}, {.5, .5, 3}, {1, .75, 12}, {.3, .5, 6}, {.3, .75, 25}}
-var saturation = 1.6
-
-// occurrenceWeight is BM25F's worth of one word in a field of the given length.
+// occurrenceWeight is the worth of one word in a field of the given length, as
+// in BM25F. Length counts by a power, against a fixed typical length. A power
+// keeps the same proportions whatever the true average is, so an impact needs
+// no statistics, and is computed once.
 func (f field) occurrenceWeight(length int) float64 {
-	w := FW[f]
-	return w[0] / (1 - w[1] + w[1]*float64(length)/w[2])
+	w := [fieldCount]struct{ weight, typicalLength, power float64 }{
+		fieldID:                {1, 4, 0.25},
+		fieldName:              {1.5, 3, 0.25},
+		fieldTags:              {0.5, 3, 0.25},
+		fieldDescription:       {1, 12, 0.6},
+		fieldInputNames:        {0.4, 6, 0.25},
+		fieldInputDescriptions: {0.3, 25, 0.6},
+	}[f]
+	return w.weight * math.Exp(w.power*math.Log(w.typicalLength/float64(max(length, 1))))
 }
 
 const (
-	maxImpact = math.MaxUint8
+	// saturation is BM25's k1: the frequency that earns half of maxImpact.
+	saturation = 1.4
+	maxImpact  = math.MaxUint8
 	// maxCachedWords bounds an Analyzer's memory to a few megabytes.
 	maxCachedWords = 1 << 15
 )

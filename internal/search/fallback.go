@@ -10,8 +10,6 @@ import (
 // maxGuesses bounds the terms that one kind of guess adds for one word.
 const maxGuesses = 8
 
-var guessEmphasis = 0.5
-
 // fallBack adds what a word that matches nothing may have meant.
 func (p *planner) fallBack(word, root string) {
 	length := utf8.RuneCountInString(word)
@@ -42,7 +40,7 @@ func (p *planner) addGuesses(guesses []guess) bool {
 		if len(chosen) == maxGuesses {
 			break
 		}
-		if _, found := p.lookUp(g.term.text); found > 0 && !slices.Contains(chosen, g.term) {
+		if found := p.scope.frequency(g.term, g.number); found > 0 && !slices.Contains(chosen, g.term) {
 			chosen, commonest = append(chosen, g.term), max(commonest, found)
 		}
 	}
@@ -60,10 +58,10 @@ func (p *planner) addPieces(word string) bool {
 	for end := len(word) - 1; end >= minPrefix; end-- {
 		head, tail := word[:end], word[end:]
 		t, found := p.lookUp(head)
-		if _, _, ok := spell(head); found == 0 || !ok {
+		if found == 0 || !isSpelled(head) {
 			continue
 		}
-		if _, _, ok := spell(tail); ok {
+		if isSpelled(tail) {
 			if second, alsoFound := p.lookUp(stem(&p.stemmer, tail)); alsoFound > 0 {
 				p.add(t, found, guessEmphasis)
 				p.add(second, alsoFound, guessEmphasis)

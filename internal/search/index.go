@@ -2,7 +2,6 @@ package search
 
 import (
 	"encoding/binary"
-	"slices"
 	"sync"
 )
 
@@ -10,7 +9,6 @@ import (
 // exclusive access, while Scope and Search may run alongside each other.
 type Index struct {
 	docs       []document
-	size       int // the number of live documents
 	live, open Set // both cover whole segments
 	ids, names exactTable
 
@@ -32,19 +30,27 @@ type document struct {
 func (d *document) key() string { return d.record[:d.keyEnd] }
 
 type term struct {
-	text     string
-	postings postingList
-	slot     int // its place in the spelling table
+	text          string
+	postings      postingList
+	open, guarded int32 // how many documents of each kind have it
+	slot          int   // its place in the spelling table
+}
+
+func (t *term) adjust(guarded bool, by int32) {
+	if guarded {
+		t.guarded += by
+	} else {
+		t.open += by
+	}
 }
 
 // New returns an empty index.
 func New() *Index {
 	return &Index{
-		ids:       exactTable{first: map[uint64]uint32{}},
-		names:     exactTable{first: map[uint64]uint32{}},
-		numbers:   map[string]uint32{},
-		spelling:  spellingTable{},
-		searchers: sync.Pool{New: func() any { return new(searcher) }},
+		ids:      exactTable{first: map[uint64]uint32{}},
+		names:    exactTable{first: map[uint64]uint32{}},
+		numbers:  map[string]uint32{},
+		spelling: spellingTable{},
 	}
 }
 
@@ -55,7 +61,6 @@ func (ix *Index) Add(doc uint32, key string, terms Terms, guarded bool) {
 	ix.Remove(doc)
 	words := int(doc/segmentSize+1) * segmentWords
 	ix.live, ix.open = extend(ix.live, words), extend(ix.open, words)
-	ix.size++
 	ix.live.add(doc)
 	if !guarded {
 		ix.open.add(doc)
@@ -72,6 +77,7 @@ func (ix *Index) Add(doc uint32, key string, terms Terms, guarded bool) {
 			number = ix.addTerm(string(text))
 		}
 		ix.terms[number].postings.insert(doc, impact)
+		ix.terms[number].adjust(guarded, 1)
 		record = binary.AppendUvarint(record, uint64(number))
 	}
 	ix.docs = extend(ix.docs, int(doc)+1)
@@ -89,6 +95,7 @@ func (ix *Index) Remove(doc uint32) {
 		number, size := binary.Uvarint(rest)
 		rest = rest[size:]
 		t := &ix.terms[number]
+		t.adjust(!ix.open.Has(doc), -1)
 		if t.postings.remove(doc); len(t.postings) == 0 {
 			ix.removeTerm(uint32(number))
 		}
@@ -98,7 +105,6 @@ func (ix *Index) Remove(doc uint32) {
 	ix.names.remove(doc)
 	ix.live.remove(doc)
 	ix.open.remove(doc)
-	ix.size--
 }
 
 func (ix *Index) addTerm(text string) uint32 {
@@ -118,23 +124,6 @@ func (ix *Index) removeTerm(number uint32) {
 	delete(ix.numbers, ix.terms[number].text)
 	ix.terms[number] = term{}
 	ix.unused = append(ix.unused, number)
-}
-
-// A Scope is what one caller may see. It is valid until the next Add or Remove.
-type Scope struct {
-	visible  Set // as long as the index's own sets
-	size     int
-	complete bool // nothing is hidden
-}
-
-// Scope returns every unguarded document, and the guarded ones in visible.
-func (ix *Index) Scope(visible Set) *Scope {
-	set := slices.Clone(ix.open)
-	for i := range min(len(set), len(visible)) {
-		set[i] |= visible[i]
-	}
-	size := set.intersect(ix.live)
-	return &Scope{visible: set, size: size, complete: size == ix.size}
 }
 
 // extend pads s with zeros to at least the given length.

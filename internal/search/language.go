@@ -48,3 +48,15 @@ func isStopWord(word string) bool {
 	}
 	return false
 }
+
+// isCourtesy reports whether a word usually frames a request ("I'd like to
+// know"). Descriptions seldom use these, so rarity alone would overrate them.
+func isCourtesy(word string) bool {
+	switch word {
+	case "hi", "hello", "hey", "thanks", "thank", "kindly", "want", "wish", "need", "like",
+		"help", "assist", "tell", "know", "let", "give", "show", "looking", "trying", "going",
+		"interested", "able", "possible", "sure", "really", "something", "anything":
+		return true
+	}
+	return false
+}

@@ -6,15 +6,16 @@ import (
 	"strings"
 )
 
-// A page keeps the best documents offered to it.
+// A page keeps the best documents offered to it. Comparing keys misses the
+// cache, so it goes by points alone until every offer is in.
 type page struct {
 	docs  []document
 	limit int
 	after *Position
-	// best is a heap, with the worst on top, once it holds limit documents.
-	best []scored
-	// floor is the fewest points that could still get onto the page.
-	floor uint32
+
+	offers []scored
+	top    []uint32 // the highest points so far; a min-heap once it holds limit
+	floor  uint32   // the fewest points that could still get onto the page
 }
 
 type scored struct{ doc, points uint32 }
@@ -22,7 +23,40 @@ type scored struct{ doc, points uint32 }
 func (s scored) score() float32 { return float32(s.points) / pointsPerScore }
 
 func (p *page) reset(docs []document, limit int, after *Position) {
-	*p = page{docs: docs, limit: limit, after: after, best: p.best[:0], floor: 1}
+	*p = page{docs: docs, limit: limit, after: after, offers: p.offers[:0], top: p.top[:0], floor: 1}
+}
+
+// offer takes a document with at least the floor's points.
+func (p *page) offer(doc, points uint32) {
+	s := scored{doc, points}
+	if a := p.after; a != nil && (s.score() > a.Score || s.score() == a.Score && p.docs[doc].key() <= a.Key) {
+		return
+	}
+	p.offers = append(p.offers, s)
+	if len(p.top) == p.limit {
+		p.replaceLowest(points)
+	} else if p.top = append(p.top, points); len(p.top) == p.limit {
+		slices.Sort(p.top)
+	} else {
+		return
+	}
+	p.floor = p.top[0]
+}
+
+// replaceLowest runs in the inner loop of a search, where container/heap's
+// interface calls are too slow.
+func (p *page) replaceLowest(points uint32) {
+	heap, i := p.top, 0
+	for child := 1; child < len(heap); i, child = child, 2*child+1 {
+		if child+1 < len(heap) && heap[child+1] < heap[child] {
+			child++
+		}
+		if heap[child] >= points {
+			break
+		}
+		heap[i] = heap[child]
+	}
+	heap[i] = points
 }
 
 // compare is negative if a ranks before b.
@@ -33,47 +67,27 @@ func (p *page) compare(a, b scored) int {
 	return strings.Compare(p.docs[a.doc].key(), p.docs[b.doc].key())
 }
 
-func (p *page) offer(doc, points uint32) {
-	s := scored{doc, points}
-	if a := p.after; a != nil && (s.score() > a.Score || s.score() == a.Score && p.docs[doc].key() <= a.Key) {
-		return
-	}
-	switch {
-	case len(p.best) < p.limit:
-		if p.best = append(p.best, s); len(p.best) < p.limit {
-			return
-		}
-		for i := len(p.best)/2 - 1; i >= 0; i-- {
-			p.sink(i)
-		}
-	case p.compare(s, p.best[0]) < 0:
-		p.best[0] = s
-		p.sink(0)
-	}
-	p.floor = p.best[0].points
-}
-
-// sink restores the heap below i. It runs in the inner loop of a search, where
-// container/heap's interface calls are too slow.
-func (p *page) sink(i int) {
-	for best := p.best; ; {
-		worse := 2*i + 1
-		if worse+1 < len(best) && p.compare(best[worse+1], best[worse]) > 0 {
-			worse++
-		}
-		if worse >= len(best) || p.compare(best[worse], best[i]) < 0 {
-			return
-		}
-		best[i], best[worse] = best[worse], best[i]
-		i = worse
-	}
-}
-
 // hits returns the page in order.
 func (p *page) hits() []Hit {
-	slices.SortFunc(p.best, p.compare)
-	hits := make([]Hit, len(p.best))
-	for i, s := range p.best {
+	best := p.offers[:0]
+	cut := func() {
+		slices.SortFunc(best, p.compare)
+		best = best[:min(len(best), p.limit)]
+	}
+	// Thousands may tie at the floor, so cut as they come instead of sorting all.
+	wasCut := false
+	for _, s := range p.offers {
+		if s.points < p.floor || wasCut && p.compare(s, best[p.limit-1]) > 0 {
+			continue
+		}
+		if best = append(best, s); len(best)/2 > p.limit {
+			cut()
+			wasCut = true
+		}
+	}
+	cut()
+	hits := make([]Hit, len(best))
+	for i, s := range best {
 		hits[i] = Hit{Doc: s.doc, Score: s.score()}
 	}
 	return hits

@@ -38,7 +38,7 @@ type chunk struct {
 // A bitmap finds a document among a chunk's postings in constant time.
 type bitmap struct {
 	bits   segmentBits
-	before [segmentWords]uint16 // postings in earlier words
+	before [segmentWords]uint16 // postings in earlier words; kept only for words with bits
 }
 
 func newBitmap(postings []posting) *bitmap {
@@ -46,14 +46,23 @@ func newBitmap(postings []posting) *bitmap {
 	for _, p := range postings {
 		Set(b.bits[:]).add(p.offset())
 	}
-	b.recount(0)
+	for i := 1; i < segmentWords; i++ {
+		b.before[i] = b.before[i-1] + uint16(bits.OnesCount64(b.bits[i-1]))
+	}
 	return b
 }
 
-// recount brings the counts up to date from a word to the end.
-func (b *bitmap) recount(from uint32) {
-	for i := max(from, 1); i < segmentWords; i++ {
-		b.before[i] = b.before[i-1] + uint16(bits.OnesCount64(b.bits[i-1]))
+// recount updates the bitmap's counts after a change at a position. An append,
+// which is all that a load does, touches one.
+func (c *chunk) recount(at int) {
+	if at == len(c.postings) {
+		return
+	}
+	word := c.postings[at].offset() / 64
+	count := at - bits.OnesCount64(c.dense.bits[word]&(1<<(c.postings[at].offset()%64)-1))
+	for ; count < len(c.postings); word++ {
+		c.dense.before[word] = uint16(count)
+		count += bits.OnesCount64(c.dense.bits[word])
 	}
 }
 
@@ -77,7 +86,7 @@ func (c *chunk) insert(p posting) {
 	switch {
 	case c.dense != nil:
 		Set(c.dense.bits[:]).add(p.offset())
-		c.dense.recount(p.offset() / 64)
+		c.recount(at)
 	case len(c.postings) >= denseSize:
 		c.dense = newBitmap(c.postings)
 	}
@@ -100,7 +109,7 @@ func (c *chunk) remove(doc uint32) {
 		c.dense = nil
 	} else if c.dense != nil {
 		Set(c.dense.bits[:]).remove(removed.offset())
-		c.dense.recount(removed.offset() / 64)
+		c.recount(at)
 	}
 }
 
@@ -134,18 +143,16 @@ func (l *postingList) remove(doc uint32) {
 	}
 }
 
-// count returns how many of the list's documents are in the scope.
-func (l postingList) count(scope *Scope) (n int) {
+// count returns how many of the list's documents are in a set that covers the index.
+func (l postingList) count(set Set) (n int) {
 	for i := range l {
 		c := &l[i]
-		switch visible := scope.visible.segment(c.segment); {
-		case scope.complete:
-			n += len(c.postings)
-		case c.dense != nil:
+		visible := set.segment(c.segment)
+		if c.dense != nil {
 			for j, word := range &c.dense.bits {
 				n += bits.OnesCount64(word & visible[j])
 			}
-		default:
+		} else {
 			for _, p := range c.postings {
 				n += int(visible[p.offset()/64] >> (p.offset() % 64) & 1)
 			}

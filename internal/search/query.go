@@ -21,18 +21,19 @@ const (
 	maxWeight  = 16*weightUnit - 1
 )
 
-var (
-	partEmphasis   = 0.5
-	numberEmphasis = 0.5
-	repeatEmphasis = 0.3
-	idfPower       = 1.0
+// How much a word of the query counts, against 1 for a plain one.
+const (
+	partEmphasis     = 0.5 // the parts of a compound and its whole say the same thing
+	guessEmphasis    = 0.5 // the guess may be wrong
+	numberEmphasis   = 0.3 // a number is more often an argument than a subject
+	courtesyEmphasis = 0.3
 )
 
 // A clause is one term of a query.
 type clause struct {
 	term     *term
-	found    int     // documents in the scope that have it
-	emphasis float64 // 1 for a word said once
+	found    int // documents in the scope that have it
+	emphasis float64
 	weight   uint32
 }
 
@@ -60,7 +61,7 @@ func (p *planner) plan(text string) []clause {
 		root := stem(&p.stemmer, spelled)
 		if t, found := p.lookUp(root); found > 0 {
 			p.add(t, found, emphasis(w))
-		} else if _, _, ok := spell(spelled); ok && w.role != roleCompound && fallbacks < maxFallbacks {
+		} else if fallbacks < maxFallbacks && w.role != roleCompound && isSpelled(spelled) {
 			fallbacks++
 			p.fallBack(spelled, root)
 		}
@@ -74,13 +75,14 @@ func (p *planner) plan(text string) []clause {
 	return p.clauses[:min(len(p.clauses), maxClauses)]
 }
 
-// emphasis says how much a word of the query counts.
 func emphasis(w word) float64 {
 	switch {
+	case isCourtesy(string(w.text)):
+		return courtesyEmphasis
 	case strings.Trim(string(w.text), "0123456789") == "":
-		return numberEmphasis // more often an argument for a skill than its subject
+		return numberEmphasis
 	case w.role == rolePart || w.role == roleCompound:
-		return partEmphasis // the parts and the whole say the same thing
+		return partEmphasis
 	}
 	return 1
 }
@@ -92,25 +94,16 @@ func (p *planner) lookUp(text string) (*term, int) {
 		return nil, 0
 	}
 	t := &p.index.terms[number]
-	if c := p.clauseFor(t); c != nil {
-		return t, c.found
-	}
-	return t, t.postings.count(p.scope)
+	return t, p.scope.frequency(t, number)
 }
 
-func (p *planner) clauseFor(t *term) *clause {
-	for i := range p.clauses {
-		if p.clauses[i].term == t {
-			return &p.clauses[i]
-		}
-	}
-	return nil
-}
-
+// add counts a term once, however often the query repeats it.
 func (p *planner) add(t *term, found int, emphasis float64) {
-	if c := p.clauseFor(t); c != nil {
-		c.emphasis = max(c.emphasis, emphasis) + repeatEmphasis*min(c.emphasis, emphasis)
-		return
+	for i := range p.clauses {
+		if c := &p.clauses[i]; c.term == t {
+			c.found, c.emphasis = min(c.found, found), max(c.emphasis, emphasis)
+			return
+		}
 	}
 	p.clauses = append(p.clauses, clause{term: t, found: found, emphasis: emphasis})
 }

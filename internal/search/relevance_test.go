@@ -167,3 +167,13 @@ func TestRelevance(t *testing.T) {
 		t.Errorf("nDCG@10 is %.3f, want at least 0.75", got)
 	}
 }
+
+// The queries in testdata are model-labelled, for skills that TestRelevance
+// doesn't have.
+func TestRelevanceOnOtherSkills(t *testing.T) {
+	t.Parallel()
+	skills := readLines[Text](t, dataPath(t, "SKILL_CORPUS"))
+	for _, kind := range []string{"keywords", "sentences"} {
+		beatBaseline(t, kind, skills, readLines[labelledQuery](t, filepath.Join("testdata", kind+".jsonl")))
+	}
+}

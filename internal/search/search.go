@@ -46,12 +46,16 @@ type searcher struct {
 	page    page
 	matches Set
 	exact   []byte
+	named   []uint32
 }
 
 // Search ranks the documents in the scope that pass the filter and match any
 // word of the text. An exact id comes first, then exact names.
 func (ix *Index) Search(q Query) Result {
-	s := ix.searchers.Get().(*searcher)
+	s, ok := ix.searchers.Get().(*searcher)
+	if !ok {
+		s = new(searcher)
+	}
 	s.planner.index, s.planner.scope = ix, q.Scope
 	clauses := s.planner.plan(q.Text)
 	s.exact = appendExact(s.exact[:0], q.Text)
@@ -60,7 +64,7 @@ func (ix *Index) Search(q Query) Result {
 	for _, c := range clauses {
 		c.term.postings.addTo(s.matches)
 	}
-	named, identified := ix.exactMatches(s.ranker.named[:0], s.exact)
+	named, identified := ix.exactMatches(s.named[:0], s.exact)
 	for _, doc := range named {
 		s.matches.add(doc)
 	}
@@ -75,14 +79,14 @@ func (ix *Index) Search(q Query) Result {
 		result.Matches = slices.Clone(s.matches)
 	}
 
-	s.ranker.named = named
+	s.named = named
 	if q.Limit > 0 && result.Total > 0 {
 		s.page.reset(ix.docs, q.Limit, q.After)
 		if s.matches.Has(identified) {
 			s.page.offer(identified, exactIDPoints)
 			s.matches.remove(identified)
 		}
-		s.ranker.rank(clauses, s.matches, &s.page)
+		s.ranker.rank(clauses, named, s.matches, &s.page)
 		result.Hits = s.page.hits()
 	}
 	s.release()
@@ -113,10 +117,12 @@ func (ix *Index) exactMatches(named []uint32, exact []byte) (_ []uint32, identif
 // release drops the searcher's references into the index and the query, which
 // would otherwise keep removed documents alive.
 func (s *searcher) release() {
-	p := &s.planner
+	p, r := &s.planner, &s.ranker
 	clear(p.clauses)
 	clear(p.guesses[:cap(p.guesses)])
-	clear(s.ranker.cursors[:cap(s.ranker.cursors)])
+	clear(r.rest)
+	clear(r.walked[:cap(r.walked)])
+	clear(r.probed[:cap(r.probed)])
 	p.clauses, p.scope = p.clauses[:0], nil
 	p.stemmer.SetCurrent("")
 	s.page.reset(nil, 0, nil)

@@ -2,14 +2,13 @@ package search
 
 import (
 	"math/bits"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 )
 
 // Lengths in letters. Shorter words resemble too many others.
-var (
+const (
 	minPrefix   = 3
 	minOneEdit  = 4
 	minTwoEdits = 9
@@ -40,6 +39,11 @@ func spell(word string) (first rune, s spelling, ok bool) {
 	return first, s, int(s.length) >= minPrefix && !isStopWord(word)
 }
 
+func isSpelled(word string) bool {
+	_, _, ok := spell(word)
+	return ok
+}
+
 func (t spellingTable) add(terms []term, number uint32) {
 	if first, s, ok := spell(terms[number].text); ok {
 		s.term = number
@@ -67,6 +71,7 @@ func (t spellingTable) remove(terms []term, number uint32) {
 // A guess is a term that an unknown word may have meant.
 type guess struct {
 	term     *term
+	number   uint32
 	distance int // letters added or changed
 }
 
@@ -78,7 +83,7 @@ func (ix *Index) completions(dst []guess, prefix string) []guess {
 	}
 	for _, s := range ix.spelling[first] {
 		if want.letters&^s.letters == 0 && strings.HasPrefix(ix.terms[s.term].text, prefix) {
-			dst = append(dst, guess{&ix.terms[s.term], int(s.length - want.length)})
+			dst = append(dst, guess{&ix.terms[s.term], s.term, int(s.length - want.length)})
 		}
 	}
 	return dst
@@ -99,7 +104,7 @@ func (ix *Index) neighbours(dst []guess, word string, edits int) []guess {
 		}
 		t := &ix.terms[s.term]
 		if distance := editDistance(letters, []rune(t.text), edits); distance <= edits {
-			dst = append(dst, guess{t, distance})
+			dst = append(dst, guess{t, s.term, distance})
 		}
 	}
 	return dst
@@ -118,7 +123,7 @@ func editDistance(a, b []rune, limit int) int {
 		return 1
 	}
 	best := min(editDistance(a[1:], b[1:], limit-1), editDistance(a[1:], b, limit-1), editDistance(a, b[1:], limit-1))
-	if len(a) > 1 && len(b) > 1 && slices.Equal(a[:2], []rune{b[1], b[0]}) {
+	if len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0] {
 		best = min(best, editDistance(a[2:], b[2:], limit-1))
 	}
 	return best + 1
