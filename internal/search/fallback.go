@@ -58,10 +58,14 @@ func (p *planner) addPieces(word string) bool {
 	for end := len(word) - 1; end >= minPrefix; end-- {
 		head, tail := word[:end], word[end:]
 		t, found := p.lookUp(head)
+		twoWords := isSpelled(tail)
+		if found == 0 && twoWords {
+			t, found = p.lookUp(stem(&p.stemmer, head))
+		}
 		if found == 0 || !isSpelled(head) {
 			continue
 		}
-		if isSpelled(tail) {
+		if twoWords {
 			if second, alsoFound := p.lookUp(stem(&p.stemmer, tail)); alsoFound > 0 {
 				p.add(t, found, guessEmphasis)
 				p.add(second, alsoFound, guessEmphasis)
