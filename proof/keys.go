@@ -144,7 +144,7 @@ func (k *PrivateKey) Marshal() ([]byte, error) {
 
 // Public returns the key's entry for a key document.
 func (k *PrivateKey) Public() PublicKey {
-	x := k.key.Public().(ed25519.PublicKey)
+	x := k.key[ed25519.SeedSize:] // the seed is followed by the public key
 	return PublicKey{KID: k.kid, Type: keyType, Curve: keyCurve, X: base64.RawURLEncoding.EncodeToString(x)}
 }
 
