@@ -1,0 +1,45 @@
+// Command provider is a small provider of two skills, to try the protocol with and to copy from.
+// docs/invoking.md walks from publishing them to their results.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"time"
+)
+
+const defaultAddr = "127.0.0.1:8090"
+
+func main() {
+	addr := flag.String("addr", defaultAddr, "the loopback `address` to listen on")
+	apiKey := flag.String("api-key", "example-key", "the `key` that example/prime-count asks for")
+	flag.Parse()
+	if err := serve(*addr, *apiKey); err != nil {
+		slog.Error("the provider stopped", "error", err)
+		os.Exit(1)
+	}
+}
+
+func serve(addr, apiKey string) error {
+	listener, err := new(net.ListenConfig).Listen(context.Background(), "tcp", addr)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = listener.Close() }()
+	if tcp, ok := listener.Addr().(*net.TCPAddr); !ok || !tcp.IP.IsLoopback() {
+		return fmt.Errorf("--addr %s is not a loopback address, and this example has no TLS", addr)
+	}
+	baseURL := "http://" + listener.Addr().String()
+	handler, err := newProvider(baseURL, apiKey)
+	if err != nil {
+		return err
+	}
+	slog.Info("serving", "index", baseURL+indexPath)
+	server := http.Server{Handler: handler, ReadTimeout: 10 * time.Second}
+	return server.Serve(listener)
+}
