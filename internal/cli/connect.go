@@ -29,8 +29,10 @@ const (
 	localTokenFile = "admin-token"
 )
 
-// replyPatience is longer than any wait that the registry makes on purpose.
-const replyPatience = 2 * time.Minute
+const (
+	dialPatience  = 15 * time.Second
+	replyPatience = 2 * time.Minute // longer than any wait that the registry makes on purpose
+)
 
 // targetFlags say which registry to call, and as whom.
 type targetFlags struct {
@@ -95,8 +97,10 @@ func (a *app) connect() (*client.Client, error) {
 
 func (a *app) open(d *destination) (*client.Client, error) {
 	a.connected = d
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.ResponseHeaderTimeout = replyPatience
+	transport := &http.Transport{
+		Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: dialPatience}).DialContext, ForceAttemptHTTP2: true,
+		TLSHandshakeTimeout: dialPatience, ResponseHeaderTimeout: replyPatience, IdleConnTimeout: time.Minute,
+	}
 	c, err := client.New(d.url, client.WithToken(d.token), client.WithAccount(a.getenv("REGISTRY_ACCOUNT")),
 		client.WithUserAgent("skill-registry-cli/"+strings.Trim(buildVersion(), "()")),
 		client.WithHTTPClient(&http.Client{Transport: transport}))

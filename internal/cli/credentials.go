@@ -43,7 +43,14 @@ func formatExpiry(t time.Time) string { return cmp.Or(formatTime(t), "never") }
 
 func (a *app) tokenCommand() *cobra.Command {
 	tokens := &resource[wire.Token]{
-		app: a, noun: "token", list: listTokens,
+		app: a, noun: "token",
+		list: func(c *client.Client, ctx context.Context, options client.ListOptions) iter.Seq2[wire.Token, error] {
+			account, err := accountOrOwn(ctx, c, options.Account)
+			if err != nil {
+				return func(yield func(wire.Token, error) bool) { yield(wire.Token{}, err) }
+			}
+			return c.Tokens(ctx, account)
+		},
 		names: func(t wire.Token) (string, string) { return t.ID, t.Name },
 		view: view[wire.Token]{
 			plural:  "tokens",
@@ -101,14 +108,6 @@ func accountOrOwn(ctx context.Context, c *client.Client, account string) (string
 		return "", err
 	}
 	return me.Account, nil
-}
-
-func listTokens(c *client.Client, ctx context.Context, options client.ListOptions) iter.Seq2[wire.Token, error] {
-	account, err := accountOrOwn(ctx, c, options.Account)
-	if err != nil {
-		return func(yield func(wire.Token, error) bool) { yield(wire.Token{}, err) }
-	}
-	return c.Tokens(ctx, account)
 }
 
 func (a *app) identityCommand() *cobra.Command {

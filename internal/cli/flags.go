@@ -41,7 +41,7 @@ const (
 // A timeFlag takes a time, a date in UTC, or a duration from now.
 type timeFlag struct {
 	at        *time.Time
-	direction time.Duration
+	direction int
 }
 
 func (f timeFlag) Set(text string) error {
@@ -55,7 +55,7 @@ func (f timeFlag) Set(text string) error {
 	if err != nil {
 		return errors.New("want a duration such as 12h or 90d, a date such as 2026-03-01, or a time such as 2026-03-01T09:30:00Z")
 	}
-	*f.at = time.Now().Add(f.direction * d)
+	*f.at = time.Now().Add(time.Duration(f.direction) * d)
 	return nil
 }
 
@@ -80,7 +80,7 @@ func parseSpan(text string) (time.Duration, error) {
 	if number, ok := strings.CutSuffix(text, "d"); ok {
 		var days uint64
 		days, err = strconv.ParseUint(number, 10, 16)
-		d = time.Duration(days) * 24 * time.Hour //nolint:gosec // 16 bits of days fit
+		d = time.Duration(days) * 24 * time.Hour
 	}
 	if err != nil || d <= 0 {
 		return 0, errors.New("want a duration such as 30m, 12h or 7d")
