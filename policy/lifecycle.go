@@ -12,6 +12,9 @@ import (
 // used again. It never appears in a reply.
 const Deleted wire.Status = "deleted"
 
+// ByAdmin marks a version that an admin yanked.
+const ByAdmin = "admin"
+
 // MaxReasonLength bounds the reason for a deprecation or a yank.
 const MaxReasonLength = 500
 
@@ -21,8 +24,8 @@ type Release struct {
 	SortKey string // version.Key(Version)
 	Status  wire.Status
 	Access  skill.Access
-	// ByAdmin says that an admin set the status.
-	ByAdmin bool
+	// YankedBy is ByAdmin, the id of a source, or empty.
+	YankedBy string
 }
 
 // Live reports whether the version can be the latest, or match a range.
@@ -53,7 +56,7 @@ func (r Release) class() int {
 
 // MaySetStatus refuses to let anyone but an admin undo an admin's yank.
 func (c Caller) MaySetStatus(r Release) error {
-	if r.Status == wire.Yanked && r.ByAdmin && !c.IsAdmin() {
+	if r.YankedBy == ByAdmin && !c.IsAdmin() {
 		return c.deny("admin_yank", "an admin yanked this version, and only an admin can change that", wire.ScopeAdmin)
 	}
 	return nil

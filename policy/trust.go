@@ -1,0 +1,39 @@
+package policy
+
+import (
+	"time"
+
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+// Trust is how a proof fares as time passes, given one key document: it may be not yet valid,
+// then verified, then expired. Keeping every step lets a read follow the clock without verifying
+// again. It is nil in the standard edition.
+type Trust []TrustStep
+
+// A TrustStep holds until a time, or for ever if that is zero.
+type TrustStep struct {
+	Reason string    `json:"reason"` // empty if verified
+	Until  time.Time `json:"until,omitzero"`
+}
+
+// Step returns the step that holds at a time.
+func (t Trust) Step(now time.Time) TrustStep {
+	for _, step := range t {
+		if step.Until.IsZero() || now.Before(step.Until) {
+			return step
+		}
+	}
+	return TrustStep{Reason: "MISSING_PROOF"}
+}
+
+// At returns the trust status at a time, or nil in the standard edition.
+func (t Trust) At(now time.Time) *wire.Trust {
+	if t == nil {
+		return nil
+	}
+	if reason := t.Step(now).Reason; reason != "" {
+		return &wire.Trust{Status: wire.Unverified, Reason: reason}
+	}
+	return &wire.Trust{Status: wire.Verified}
+}

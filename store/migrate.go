@@ -1,0 +1,68 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+
+	"github.com/skillregistry/skill-registry/migrations"
+)
+
+// Migrate brings the schema up to date. Replicas may call it together. It refuses a schema that
+// a later release has migrated.
+func (s *Store) Migrate(ctx context.Context) error {
+	return s.withMigrations(ctx, func(provider *goose.Provider) error {
+		current, known, err := provider.GetVersions(ctx)
+		if err != nil {
+			return err
+		}
+		if current > known {
+			return fmt.Errorf("the database's schema is at version %d, and this release knows only %d: run a newer registry", current, known)
+		}
+		_, err = provider.Up(ctx)
+		return err
+	})
+}
+
+// withMigrations runs fn while it holds this schema's migration lock.
+//
+// The lock belongs to a transaction on a connection of its own, where goose's would belong to a
+// session. So it works through a pooler in transaction mode, is waited for rather than polled,
+// and also covers the creation of goose's own table.
+func (s *Store) withMigrations(ctx context.Context, fn func(*goose.Provider) error) error {
+	config := s.pool.Config().ConnConfig
+	lock, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return classify(err)
+	}
+	defer lock.Close(context.WithoutCancel(ctx))
+	_, err = lock.Exec(ctx, `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0;
+		SELECT pg_advisory_xact_lock(hashtextextended('skill-registry migrations in ' || coalesce(current_schema(), ''), 0))`)
+	if err != nil {
+		return fmt.Errorf("take the migration lock: %w", classify(err))
+	}
+	config.DefaultQueryExecMode = pgx.QueryExecModeExec
+	db := stdlib.OpenDB(*config)
+	defer db.Close()
+	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.FS, goose.WithDisableGlobalRegistry(true))
+	if err == nil {
+		err = fn(provider)
+	}
+	if err != nil {
+		return fmt.Errorf("migrate: %w", err)
+	}
+	return nil
+}
+
+// Setting returns a stored setting. If there is none yet, it stores and returns initial.
+func (tx *Tx) Setting(name, initial string) (string, error) {
+	tx.exec(`INSERT INTO settings VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, initial)
+	value, err := query[string](tx, `SELECT value FROM settings WHERE name = $1`, name)
+	if err != nil {
+		return "", err
+	}
+	return value[0], nil
+}
