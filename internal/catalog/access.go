@@ -1,0 +1,110 @@
+package catalog
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/store"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+// access indexes the accounts' credentials, grants and domains.
+type access struct {
+	accounts   map[string]store.Access
+	live       map[string]bool // by credential id
+	tokens     map[store.Hash]*store.Credential
+	identities groups[wire.Identity] // by issuer
+	grants     groups[wire.Grant]    // by grantee
+	// domains is replaced, never changed, so that a listing can keep it.
+	domains map[string][]string
+}
+
+// groups files values by a group and an id.
+type groups[T any] map[string]map[string]T
+
+func (g groups[T]) add(group, id string, value T) {
+	if g[group] == nil {
+		g[group] = map[string]T{}
+	}
+	g[group][id] = value
+}
+
+func newAccess() access {
+	return access{
+		accounts: map[string]store.Access{}, live: map[string]bool{}, tokens: map[store.Hash]*store.Credential{},
+		identities: groups[wire.Identity]{}, grants: groups[wire.Grant]{}, domains: map[string][]string{},
+	}
+}
+
+func (a *access) replace(accounts []store.Access) {
+	if slices.ContainsFunc(accounts, func(next store.Access) bool { return !slices.Equal(next.Domains, a.domains[next.Name]) }) {
+		a.domains = maps.Clone(a.domains)
+		for _, next := range accounts {
+			if delete(a.domains, next.Name); next.Domains != nil {
+				a.domains[next.Name] = next.Domains
+			}
+		}
+	}
+	for _, next := range accounts {
+		a.forget(a.accounts[next.Name])
+	}
+	for _, next := range accounts {
+		a.accounts[next.Name] = next
+		for i, c := range next.Credentials {
+			a.live[c.ID] = true
+			if c.Issuer == "" {
+				a.tokens[c.Hash] = &next.Credentials[i]
+			} else {
+				a.identities.add(c.Issuer, c.ID, c.Identity)
+			}
+		}
+		for _, grant := range next.Grants {
+			a.grants.add(grant.Grantee, grant.ID, grant)
+		}
+	}
+}
+
+func (a *access) forget(old store.Access) {
+	for _, c := range old.Credentials {
+		delete(a.live, c.ID)
+		delete(a.tokens, c.Hash)
+		delete(a.identities[c.Issuer], c.ID)
+	}
+	for _, grant := range old.Grants {
+		delete(a.grants[grant.Grantee], grant.ID)
+	}
+}
+
+func (a *access) reach(caller policy.Caller) policy.Reach {
+	return caller.Reach(slices.AppendSeq(slices.Collect(maps.Values(a.grants[caller.Account])), maps.Values(a.grants[wire.Everyone])))
+}
+
+// Token returns the token with a hash, or nil if none may act. It may have expired.
+func (c *Catalog) Token(hash store.Hash) *store.Credential {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.state.access.tokens[hash]
+}
+
+// Identities returns an issuer's identities that may act. They may have expired.
+func (c *Catalog) Identities(issuer string) []wire.Identity {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return slices.Collect(maps.Values(c.state.access.identities[issuer]))
+}
+
+// HasAccount reports whether an account exists.
+func (c *Catalog) HasAccount(name string) bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	_, ok := c.state.access.accounts[name]
+	return ok
+}
+
+// Domains returns an account's verified domains.
+func (c *Catalog) Domains(account string) []string {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return slices.Clone(c.state.access.domains[account])
+}

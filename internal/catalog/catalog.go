@@ -1,0 +1,161 @@
+// Package catalog keeps the latest version of every skill in memory, with the credentials and
+// grants that decide who sees them, and answers look-ups, lists and searches from there.
+//
+// It is derived from the store, and holds no authority. Call [Catalog.Confirm] when a request
+// arrives: what the catalog answers after that is at least as new as every write acknowledged before.
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/maypok86/otter/v2"
+
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/store"
+)
+
+// largeBodyBytes bounds the cache of descriptors that are too large to be kept in their entries.
+const largeBodyBytes = 64 << 20
+
+// A Catalog is the in-memory view of one store.
+type Catalog struct {
+	store   *store.Store
+	edition skill.Edition
+	log     *slog.Logger
+	bodies  *otter.Cache[string, []byte] // by digest
+
+	rounds    rounds
+	confirmed atomic.Int64 // when the head was last confirmed, in Unix nanoseconds
+	reloads   atomic.Int64
+	stop      func()
+
+	mu    sync.RWMutex
+	state *state        // written only by the follower
+	feed  chan struct{} // closed and replaced when what anonymous callers find changes
+}
+
+// Open loads a catalog, and follows the store until Close.
+func Open(ctx context.Context, db *store.Store, edition skill.Edition, log *slog.Logger) (*Catalog, error) {
+	c := &Catalog{store: db, edition: edition, log: log, feed: make(chan struct{})}
+	c.rounds.wake = make(chan struct{}, 1)
+	c.bodies = otter.Must(&otter.Options[string, []byte]{
+		MaximumWeight: largeBodyBytes,
+		Weigher:       func(_ string, body []byte) uint32 { return uint32(len(body)) }, //nolint:gosec // a body has at most 256 KiB
+	})
+	if err := c.reload(ctx); err != nil {
+		return nil, fmt.Errorf("load the catalog: %w", err)
+	}
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	var follower sync.WaitGroup
+	follower.Go(func() { c.follow(ctx) })
+	c.stop = func() {
+		cancel()
+		follower.Wait()
+	}
+	return c, nil
+}
+
+// Close stops following the store.
+func (c *Catalog) Close() {
+	c.stop()
+	c.bodies.StopAllGoroutines()
+}
+
+// reload builds a new state beside the old one, on every core, and then swaps them.
+func (c *Catalog) reload(ctx context.Context) error {
+	const chunkSize = 256
+	next := newState(c.edition)
+	chunks := make(chan []store.Face, 4)
+	var (
+		workers sync.WaitGroup
+		adding  sync.Mutex
+	)
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			p := newPreparer(c.edition, c.log)
+			for chunk := range chunks {
+				changes := p.prepareAll(chunk)
+				adding.Lock()
+				for _, change := range changes {
+					next.put(change)
+				}
+				adding.Unlock()
+			}
+		})
+	}
+	var chunk []store.Face
+	update, err := c.store.Load(ctx, func(face store.Face) {
+		if chunk = append(chunk, face); len(chunk) == chunkSize {
+			chunks <- chunk
+			chunk = make([]store.Face, 0, chunkSize)
+		}
+	})
+	chunks <- chunk
+	close(chunks)
+	workers.Wait()
+	if err != nil {
+		return err
+	}
+	next.advance(update)
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.state = next
+	c.bodies.InvalidateAll()
+	c.wakeFeed()
+	c.markConfirmed()
+	return nil
+}
+
+// apply moves the state to a later head of the same history.
+func (c *Catalog) apply(update *store.Update, faces []store.Face) {
+	changes := newPreparer(c.edition, c.log).prepareAll(faces)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, change := range changes {
+		if old := c.state.put(change); old != nil && old.body == nil {
+			c.bodies.Invalidate(old.Digest)
+		}
+	}
+	if update.FeedRevision != c.state.feedRevision {
+		c.wakeFeed()
+	}
+	c.state.advance(update)
+}
+
+func (c *Catalog) wakeFeed() {
+	close(c.feed)
+	c.feed = make(chan struct{})
+}
+
+// FeedChanged returns a channel that is closed at the next change to what anonymous callers find.
+// A change that they can't see doesn't close it.
+func (c *Catalog) FeedChanged() <-chan struct{} {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.feed
+}
+
+// Body returns an entry's descriptor, or nil if it isn't in memory.
+func (c *Catalog) Body(e *Entry) []byte {
+	if e.body != nil {
+		return e.body
+	}
+	body, _ := c.bodies.GetIfPresent(e.Digest)
+	return body
+}
+
+// Offer caches a descriptor that was read from the store, if it is still a skill's latest.
+// Nothing else is cached, so nothing erased can stay.
+func (c *Catalog) Offer(key, digest string, body []byte) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	if e := c.state.byKey[key]; e != nil && e.Digest == digest && e.body == nil {
+		c.bodies.Set(digest, body)
+	}
+}

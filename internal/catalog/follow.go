@@ -1,0 +1,147 @@
+package catalog
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/skillregistry/skill-registry/store"
+)
+
+const (
+	// idlePoll is how often the log is followed when nobody reads, so that the first reader after
+	// a quiet spell has little to wait for, and so that waiting feeds wake.
+	idlePoll = 100 * time.Millisecond
+	// confirmTimeout is the longest that a request waits for the head.
+	confirmTimeout = 3 * time.Second
+)
+
+// A round is one confirmation of the head, shared by the requests that joined before it began.
+type round struct {
+	once  sync.Once
+	done  chan struct{}
+	err   error
+	timer *time.Timer
+}
+
+func (r *round) finish(err error) {
+	r.once.Do(func() {
+		r.err = err
+		close(r.done)
+	})
+}
+
+// rounds holds the round that has not begun. Requests never join one in flight, as singleflight
+// would have them do: its query may have been answered before a write that they must see.
+type rounds struct {
+	mu   sync.Mutex
+	next *round
+	wake chan struct{}
+}
+
+func (rs *rounds) join() *round {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if rs.next == nil {
+		r := &round{done: make(chan struct{})}
+		r.timer = time.AfterFunc(confirmTimeout, func() {
+			r.finish(fmt.Errorf("%w: the catalog could not be confirmed in time", store.ErrUnavailable))
+		})
+		rs.next = r
+		select {
+		case rs.wake <- struct{}{}:
+		default:
+		}
+	}
+	return rs.next
+}
+
+// begin closes the next round to newcomers, and returns it. It is nil if nobody has joined.
+func (rs *rounds) begin() *round {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	r := rs.next
+	rs.next = nil
+	return r
+}
+
+// Confirm returns once the catalog has reached a head that was read after the call.
+// Otherwise it fails, within three seconds, and the catalog must not be trusted.
+func (c *Catalog) Confirm() error {
+	r := c.rounds.join()
+	<-r.done
+	return r.err
+}
+
+func (c *Catalog) follow(ctx context.Context) {
+	ticker := time.NewTicker(idlePoll)
+	defer ticker.Stop()
+	var last error
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-c.rounds.wake:
+		case <-ticker.C:
+		}
+		r := c.rounds.begin()
+		err := c.catchUp(ctx)
+		if r != nil {
+			r.timer.Stop()
+			r.finish(err)
+		}
+		switch {
+		case ctx.Err() != nil:
+		case err != nil && last == nil:
+			c.log.Error("the catalog can't be confirmed, so reads are refused", "error", err)
+		case err == nil && last != nil:
+			c.log.Info("the catalog is confirmed again")
+		}
+		if last = err; err != nil {
+			time.Sleep(idlePoll / 4) // a database that refuses at once is not hammered
+		}
+	}
+}
+
+func (c *Catalog) catchUp(ctx context.Context) error {
+	head, err := c.store.Head(ctx)
+	if err != nil {
+		return err
+	}
+	if at := c.state.head; head != at {
+		var faces []store.Face
+		update, err := c.store.Since(ctx, at, head, func(face store.Face) { faces = append(faces, face) })
+		if err != nil {
+			return err
+		}
+		if update == nil {
+			c.log.Warn("reloading the catalog, as the change log doesn't continue from it", "catalog_revision", at.Revision, "database_revision", head.Revision)
+			c.reloads.Add(1)
+			return c.reload(ctx)
+		}
+		c.apply(update, faces)
+	}
+	c.markConfirmed()
+	return nil
+}
+
+func (c *Catalog) markConfirmed() { c.confirmed.Store(time.Now().UnixNano()) }
+
+// Stats describes a catalog, for monitoring.
+type Stats struct {
+	Skills   int
+	Revision int64
+	Lag      time.Duration // since it was last known to be current
+	Reloads  int64
+}
+
+// Stats describes the catalog.
+func (c *Catalog) Stats() Stats {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return Stats{
+		Skills: len(c.state.byKey), Revision: c.state.head.Revision,
+		Lag: time.Since(time.Unix(0, c.confirmed.Load())), Reloads: c.reloads.Load(),
+	}
+}

@@ -1,0 +1,173 @@
+package catalog
+
+import (
+	"strings"
+
+	"github.com/RoaringBitmap/roaring/v2"
+	"github.com/google/btree"
+
+	"github.com/skillregistry/skill-registry/internal/search"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/store"
+)
+
+// state is everything in the catalog, at one head.
+type state struct {
+	edition      skill.Edition
+	head         store.Head
+	feedRevision int64
+
+	byKey  map[string]*Entry
+	byDoc  []*Entry
+	unused []uint32 // document numbers to use again
+	order  *btree.BTreeG[item]
+	// frozen is a copy-on-write clone of order, which a slow reader can walk without a lock.
+	frozen *btree.BTreeG[item]
+	facets [facetCount]map[string]*roaring.Bitmap
+	index  *search.Index
+
+	access access
+	cache  *viewCache
+}
+
+// An item repeats what a walk needs of its entry, so that those it passes over are never loaded.
+type item struct {
+	key       string
+	doc, stub uint32
+	entry     *Entry
+}
+
+func (e *Entry) item() item { return item{e.Key, e.doc, e.stub, e} }
+
+// A facet is a way to select documents. Each of its values has a bitmap.
+type facet int
+
+const (
+	byType facet = iota
+	byAccess
+	byAuth
+	byTag
+	byAccount
+	byProtocolMajor
+	forStrangers // one value, "": what a caller without reach sees
+	guardedOf    // by account: the documents that need reach
+	stubsOf      // by account: the stubs, which reach replaces with their documents
+	facetCount
+)
+
+func newState(edition skill.Edition) *state {
+	s := &state{
+		edition: edition, byKey: map[string]*Entry{}, index: search.New(), access: newAccess(),
+		order: btree.NewG(32, func(a, b item) bool { return a.key < b.key }),
+	}
+	for f := range s.facets {
+		s.facets[f] = map[string]*roaring.Bitmap{}
+	}
+	return s
+}
+
+// advance ends a series of puts.
+func (s *state) advance(update *store.Update) {
+	s.head, s.feedRevision = update.Head, update.FeedRevision
+	s.access.replace(update.Accounts)
+	s.frozen = s.order.Clone()
+	s.cache = &viewCache{}
+}
+
+// put applies a change, and returns the entry that it replaced.
+func (s *state) put(c change) *Entry {
+	old := s.byKey[c.key]
+	if old != nil {
+		s.remove(old)
+	}
+	if c.entry != nil {
+		s.add(c)
+	}
+	return old
+}
+
+func (s *state) add(c change) {
+	e := c.entry
+	sight := policy.SightOf(s.edition, false, e.Access)
+	e.doc = s.number(e)
+	e.stub = e.doc
+	s.index.Add(e.doc, e.Key, c.terms, sight != policy.Readable)
+	if sight == policy.Listed {
+		e.stub = s.number(e)
+		s.index.Add(e.stub, e.Key, c.stubTerms, true)
+	}
+	s.byKey[e.Key] = e
+	s.order.ReplaceOrInsert(e.item())
+	s.eachFacet(e, func(f facet, value string, doc uint32) {
+		bitmap := s.facets[f][value]
+		if bitmap == nil {
+			bitmap = roaring.New()
+			s.facets[f][strings.Clone(value)] = bitmap
+		}
+		bitmap.Add(doc)
+	})
+}
+
+func (s *state) remove(e *Entry) {
+	delete(s.byKey, e.Key)
+	s.order.Delete(e.item())
+	s.eachFacet(e, func(f facet, value string, doc uint32) {
+		if bitmap := s.facets[f][value]; bitmap != nil {
+			if bitmap.Remove(doc); bitmap.IsEmpty() {
+				delete(s.facets[f], value)
+			}
+		}
+	})
+	for _, doc := range e.docs() {
+		s.index.Remove(doc)
+		s.byDoc[doc] = nil
+		s.unused = append(s.unused, doc)
+	}
+}
+
+func (s *state) number(e *Entry) uint32 {
+	if n := len(s.unused); n > 0 {
+		doc := s.unused[n-1]
+		s.unused = s.unused[:n-1]
+		s.byDoc[doc] = e
+		return doc
+	}
+	s.byDoc = append(s.byDoc, e)
+	return uint32(len(s.byDoc) - 1) //nolint:gosec // memory runs out long before
+}
+
+func (e *Entry) docs() []uint32 {
+	if e.stub != e.doc {
+		return []uint32{e.doc, e.stub}
+	}
+	return []uint32{e.doc}
+}
+
+// eachFacet says where an entry is filed. A stub is filed only under what its index entry tells.
+func (s *state) eachFacet(e *Entry, file func(f facet, value string, doc uint32)) {
+	major, _, _ := strings.Cut(e.Protocol, ".")
+	for _, doc := range e.docs() {
+		file(byType, string(e.kind), doc)
+		file(byAccess, string(e.Access), doc)
+		file(byAccount, e.Account, doc)
+		file(byProtocolMajor, major, doc)
+	}
+	file(byAuth, string(e.auth), e.doc)
+	for _, tag := range e.tags {
+		file(byTag, foldTag(tag), e.doc)
+	}
+	sight := policy.SightOf(s.edition, false, e.Access)
+	if sight != policy.Hidden {
+		file(forStrangers, "", e.stub)
+	}
+	if sight != policy.Readable {
+		file(guardedOf, e.Account, e.doc)
+	}
+	if sight == policy.Listed {
+		file(stubsOf, e.Account, e.stub)
+	}
+}
+
+// foldTag goes through upper case, so that letters with two lower cases, such as sigma, get one.
+func foldTag(tag string) string { return strings.ToLower(strings.ToUpper(tag)) }
