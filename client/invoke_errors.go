@@ -100,7 +100,11 @@ func interrupted(ctx context.Context, timeout time.Duration, executionID string)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return fmt.Errorf("invoke: %w", ctx.Err())
 	}
-	return deadlineError{timedOut("the time ran out before there was a result", timeout, executionID)}
+	message := "the time ran out before there was a result"
+	if timeout > 0 {
+		message += fmt.Sprintf(" (the call's limit is %s)", timeout)
+	}
+	return deadlineError{timedOut(message, timeout, executionID)}
 }
 
 type deadlineError struct{ timeout *skill.Error }
