@@ -149,7 +149,7 @@ func (a *Analyzer) learn(word string) cachedWord {
 	root := stem(&a.stemmer, word)
 	position, ok := a.stems[root]
 	if !ok {
-		position = int32(len(a.tallies))
+		position = int32(len(a.tallies)) //nolint:gosec // bounded by maxCachedWords and one skill
 		a.stems[root] = position
 		a.tallies = append(a.tallies, tally{stem: root})
 	}
@@ -171,7 +171,7 @@ func (a *Analyzer) pack() []byte {
 	packed := make([]byte, 0, size)
 	for _, position := range a.seen {
 		t := &a.tallies[position]
-		packed = append(append(packed, t.impact(&weights), byte(len(t.stem))), t.stem...)
+		packed = append(append(packed, t.impact(&weights), byte(len(t.stem))), t.stem...) //nolint:gosec // bounded by maxWordBytes
 		t.counts = [fieldCount]uint32{}
 	}
 	a.seen, a.lengths = a.seen[:0], [fieldCount]int{}

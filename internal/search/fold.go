@@ -57,7 +57,7 @@ func appendLower(dst []byte, text string) []byte {
 			if 'A' <= r && r <= 'Z' {
 				r += 'a' - 'A'
 			}
-			dst = append(dst, byte(r))
+			dst = append(dst, byte(r)) //nolint:gosec // ASCII
 			continue
 		}
 		// Going through upper case unifies ς with σ, and ı with i.

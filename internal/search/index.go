@@ -97,7 +97,7 @@ func (ix *Index) Remove(doc uint32) {
 		t := &ix.terms[number]
 		t.adjust(!ix.open.Has(doc), -1)
 		if t.postings.remove(doc); len(t.postings) == 0 {
-			ix.removeTerm(uint32(number))
+			ix.removeTerm(uint32(number)) //nolint:gosec // Add wrote it from a uint32
 		}
 	}
 	ix.docs[doc] = document{}
@@ -108,7 +108,7 @@ func (ix *Index) Remove(doc uint32) {
 }
 
 func (ix *Index) addTerm(text string) uint32 {
-	number := uint32(len(ix.terms))
+	number := uint32(len(ix.terms)) //nolint:gosec // memory runs out long before
 	if last := len(ix.unused) - 1; last >= 0 {
 		number, ix.unused = ix.unused[last], ix.unused[:last]
 	}

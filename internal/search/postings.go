@@ -25,7 +25,7 @@ func newPosting(doc uint32, impact uint8) posting {
 }
 
 func (p posting) offset() uint32 { return uint32(p) >> 8 % segmentSize }
-func (p posting) impact() uint8  { return uint8(p) }
+func (p posting) impact() uint8  { return uint8(p) } //nolint:gosec // the low byte is meant
 
 // A chunk holds one term's postings in one segment. It is never empty.
 type chunk struct {
@@ -47,7 +47,7 @@ func newBitmap(postings []posting) *bitmap {
 		Set(b.bits[:]).add(p.offset())
 	}
 	for i := 1; i < segmentWords; i++ {
-		b.before[i] = b.before[i-1] + uint16(bits.OnesCount64(b.bits[i-1]))
+		b.before[i] = b.before[i-1] + uint16(bits.OnesCount64(b.bits[i-1])) //nolint:gosec // at most 64
 	}
 	return b
 }
@@ -61,7 +61,7 @@ func (c *chunk) recount(at int) {
 	word := c.postings[at].offset() / 64
 	count := at - bits.OnesCount64(c.dense.bits[word]&(1<<(c.postings[at].offset()%64)-1))
 	for ; count < len(c.postings); word++ {
-		c.dense.before[word] = uint16(count)
+		c.dense.before[word] = uint16(count) //nolint:gosec // below segmentSize
 		count += bits.OnesCount64(c.dense.bits[word])
 	}
 }

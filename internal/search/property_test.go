@@ -158,7 +158,31 @@ func TestHiddenDocumentsLeaveNoTrace(t *testing.T) {
 	})
 }
 
-// A page that never fills skips nothing, so this also checks the skipping.
+// A page that never fills skips no document, so it is the reference.
+func TestSkippingLosesNoHit(t *testing.T) {
+	t.Parallel()
+	ix, analyzer, random := New(), NewAnalyzer(), rand.New(rand.NewPCG(1, 0))
+	phrase := func(length int) string {
+		words := make([]string, length)
+		for i := range words {
+			words[i] = freshSkill(random.IntN(1 + random.IntN(1+random.IntN(200)))).Name
+		}
+		return strings.Join(words, " ")
+	}
+	const size = 3 * segmentSize
+	for doc := uint32(0); doc < size; doc += 8 {
+		ix.Add(doc, fmt.Sprint(doc), analyzer.Analyze(Text{Description: phrase(1 + random.IntN(20))}), false)
+	}
+	for range 200 {
+		q := Query{Text: phrase(5), Scope: ix.Scope(nil), Limit: size}
+		want := ix.Search(q).Hits[:10]
+		q.Limit = 10
+		if got := ix.Search(q).Hits; !slices.Equal(got, want) {
+			t.Fatalf("%q: got %v, want %v", q.Text, got, want)
+		}
+	}
+}
+
 func TestFilteredPagesAreSlicesOfTheWholeRanking(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {

@@ -31,7 +31,7 @@ func (r *ranker) rank(clauses []clause, named []uint32, eligible Set, page *page
 	for _, c := range clauses {
 		r.rest = append(r.rest, c.term.postings)
 	}
-	for segment := range uint32(len(eligible) / segmentWords) {
+	for segment := range uint32(len(eligible) / segmentWords) { //nolint:gosec // document numbers are uint32
 		r.divide(clauses, segment, page.floor)
 		for _, c := range r.walked {
 			r.walk(c, page.floor-r.slack)
@@ -42,7 +42,7 @@ func (r *ranker) rank(clauses []clause, named []uint32, eligible Set, page *page
 		}
 		for i, word := range eligible.segment(segment) {
 			for word &= r.candidates[i]; word != 0; word &= word - 1 {
-				offset := uint32(i*64 + bits.TrailingZeros64(word))
+				offset := uint32(i*64 + bits.TrailingZeros64(word)) //nolint:gosec // below segmentSize
 				if points := r.probe(offset, page.floor); points >= page.floor {
 					page.offer(segment*segmentSize+offset, points)
 				}

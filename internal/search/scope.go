@@ -19,7 +19,7 @@ type Scope struct {
 func (ix *Index) Scope(visible Set) *Scope {
 	set := slices.Clone(ix.open)
 	for i := range min(len(set), len(visible)) {
-		set[i] |= visible[i]
+		set[i] |= visible[i] //nolint:gosec // i is below both lengths
 	}
 	s := &Scope{visible: set, size: set.intersect(ix.live)}
 	s.complete = slices.Equal(set, ix.live)
@@ -39,9 +39,9 @@ func (s *Scope) frequency(t *term, number uint32) int {
 	}
 	slot, tag := &s.counts[int(number)%len(s.counts)], uint64(number+1)
 	if known := slot.Load(); known>>32 == tag {
-		return int(uint32(known))
+		return int(uint32(known)) //nolint:gosec // the low half is meant
 	}
 	count := t.postings.count(s.visible)
-	slot.Store(tag<<32 | uint64(count))
+	slot.Store(tag<<32 | uint64(count)) //nolint:gosec // never negative
 	return count
 }

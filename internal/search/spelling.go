@@ -32,7 +32,7 @@ func spell(word string) (first rune, s spelling, ok bool) {
 		if !unicode.IsLetter(r) && !unicode.IsMark(r) {
 			return 0, s, false
 		}
-		s.letters |= 1 << (uint32(r) % 32)
+		s.letters |= 1 << (uint32(r) % 32) //nolint:gosec // never negative
 		s.length++
 	}
 	first, _ = utf8.DecodeRuneInString(word)
