@@ -1,0 +1,29 @@
+import createFetchClient, { type Client } from "openapi-fetch";
+
+import type { components, paths } from "./generated/openapi.js";
+
+/** The bodies of the registry's API, by their names in openapi.yaml, as in `ApiSchemas["Published"]`. */
+export type ApiSchemas = components["schemas"];
+
+/** An openapi-fetch client that knows the registry's routes. */
+export type RegistryClient = Client<paths>;
+
+export interface RegistryClientOptions {
+  /** A token or a JWT. Without one, the client is anonymous. */
+  token?: string | undefined;
+  /** Sent with every request. */
+  headers?: Record<string, string>;
+  /** Replaces the global `fetch`. */
+  fetch?: (request: Request) => Promise<Response>;
+}
+
+/** Makes a client for the registry at a URL, which may have a path. */
+export function createClient(url: string | URL, { token, headers, fetch }: RegistryClientOptions = {}): RegistryClient {
+  return createFetchClient<paths>({
+    baseUrl: String(url),
+    headers: { ...(token && { Authorization: `Bearer ${token}` }), ...headers },
+    // A batch is JSON Lines already, and the default would quote it.
+    bodySerializer: (body: unknown) => (typeof body === "string" ? body : JSON.stringify(body)),
+    ...(fetch && { fetch }),
+  });
+}

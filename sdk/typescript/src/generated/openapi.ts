@@ -1,0 +1,3499 @@
+// Code generated from openapi.yaml by `npm run generate`. DO NOT EDIT.
+
+export interface paths {
+    "/.well-known/skill-sharing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the whole index */
+        get: operations["getIndex"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{name}/.well-known/skill-sharing": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get one account's index
+         * @description A provider can proxy its own domain's index to this.
+         */
+        get: operations["getAccountIndex"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/skills": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Search or list skills
+         * @description Ordered by id, or by rank with `q`. Filters ignore case. With neither `q` nor `limit`, every match is streamed.
+         */
+        get: operations["listSkills"];
+        put?: never;
+        /**
+         * Publish a version
+         * @description At most 256 KiB, in UTF-8 or in UTF-16 with a byte-order mark, with any `Content-Type`. Needs the scope `publish`.
+         */
+        post: operations["publishSkill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/skills/-/batch": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Publish many versions
+         * @description JSON Lines: at most 1,000 descriptors and 16 MiB. Each line stands or falls alone. Needs the scope `publish`.
+         */
+        post: operations["publishBatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/skills/-/validate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Validate a descriptor
+         * @description Reads and stores nothing, and ignores credentials.
+         */
+        post: operations["validateSkill"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/skills/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a descriptor */
+        get: operations["getSkill"];
+        put?: never;
+        post?: never;
+        /**
+         * Erase every version
+         * @description The id stays with its owner, and the version numbers can't be used again. Needs the scope `manage`.
+         */
+        delete: operations["deleteSkill"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/skills/{id}/-/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a skill's versions */
+        get: operations["listVersions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/skills/{id}/-/versions/{version}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Erase a version
+         * @description Its number can't be used again. Needs the scope `manage`.
+         */
+        delete: operations["deleteVersion"];
+        options?: never;
+        head?: never;
+        /**
+         * Deprecate, yank or restore a version
+         * @description Needs the scope `publish`.
+         */
+        patch: operations["setVersionStatus"];
+        trace?: never;
+    };
+    "/skills/{id}/-/diff": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Compare two versions */
+        get: operations["diffVersions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/skills/{id}/-/owner": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Transfer a skill
+         * @description The skill's grants are dropped. Needs the scope `admin`.
+         */
+        put: operations["transferSkill"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Follow changes
+         * @description The anonymous view as a feed, whoever asks. It carries current entries only.
+         */
+        get: operations["listChanges"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/me": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Who am I */
+        get: operations["getMe"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List accounts
+         * @description Needs the scope `manage`.
+         */
+        get: operations["listAccounts"];
+        put?: never;
+        /**
+         * Create an account
+         * @description It holds the prefixes `name/` and `@name/`. Needs the scope `admin`.
+         */
+        post: operations["createAccount"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        /**
+         * Disable or enable an account
+         * @description Disabling stops its credentials and sources, and leaves its skills. Needs the scope `admin`.
+         */
+        patch: operations["updateAccount"];
+        trace?: never;
+    };
+    "/accounts/{name}/tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List tokens
+         * @description Needs the scope `manage`.
+         */
+        get: operations["listTokens"];
+        put?: never;
+        /**
+         * Create a token
+         * @description It can't have more scope or a longer life than the caller. Needs the scope `manage`.
+         */
+        post: operations["createToken"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/accounts/{name}/tokens/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Revoke a token
+         * @description Needs the scope `manage`.
+         */
+        delete: operations["revokeToken"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/identities": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List identities
+         * @description Needs the scope `manage`.
+         */
+        get: operations["listIdentities"];
+        put?: never;
+        /**
+         * Bind an OpenID Connect identity
+         * @description A matching JWT then works as a bearer credential. Needs the scope `manage`.
+         */
+        post: operations["createIdentity"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/identities/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Remove an identity
+         * @description Needs the scope `manage`.
+         */
+        delete: operations["deleteIdentity"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/grants": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List grants
+         * @description Needs the scope `manage`.
+         */
+        get: operations["listGrants"];
+        put?: never;
+        /**
+         * Share private skills
+         * @description Needs the scope `manage`.
+         */
+        post: operations["createGrant"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/grants/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Withdraw a grant
+         * @description Needs the scope `manage`.
+         */
+        delete: operations["deleteGrant"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/prefixes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List prefixes
+         * @description Needs the scope `manage`.
+         */
+        get: operations["listPrefixes"];
+        put?: never;
+        /**
+         * Reserve a prefix
+         * @description Needs the scope `admin`.
+         */
+        post: operations["createPrefix"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/prefixes/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Release a prefix
+         * @description Needs the scope `admin`.
+         */
+        delete: operations["deletePrefix"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/domains": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List domains
+         * @description Needs the scope `manage`.
+         */
+        get: operations["listDomains"];
+        put?: never;
+        /**
+         * Claim a domain
+         * @description The reply says how to prove it. Needs the scope `manage`.
+         */
+        post: operations["createDomain"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/domains/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Give up a domain
+         * @description Needs the scope `manage`.
+         */
+        delete: operations["deleteDomain"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/domains/{id}/verify": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check a domain's proof now
+         * @description Needs the scope `manage`.
+         */
+        post: operations["verifyDomain"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sources": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List sources
+         * @description Needs the scope `manage`.
+         */
+        get: operations["listSources"];
+        put?: never;
+        /**
+         * Follow an index
+         * @description Its skills are published with the account's rights. Needs the scope `manage`.
+         */
+        post: operations["createSource"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sources/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a source and its status
+         * @description Needs the scope `manage`.
+         */
+        get: operations["getSource"];
+        put?: never;
+        post?: never;
+        /**
+         * Stop following an index
+         * @description Needs the scope `manage`.
+         */
+        delete: operations["deleteSource"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/sources/{id}/sync": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Sync a source now
+         * @description Needs the scope `manage`.
+         */
+        post: operations["syncSource"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/audit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Read the audit log
+         * @description Needs the scope `manage`.
+         */
+        get: operations["listAudit"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/healthz": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Liveness */
+        get: operations["getHealth"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/readyz": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Readiness */
+        get: operations["getReadiness"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/metrics": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Prometheus metrics
+         * @description Needs the scope `admin`.
+         */
+        get: operations["getMetrics"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/schema.json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** The protocol's JSON Schema */
+        get: operations["getSchema"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/openapi.yaml": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** This document */
+        get: operations["getOpenApi"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        /**
+         * @description A skill descriptor. `/schema.json` is its schema. It is stored and returned as written, less its spacing, so pass it through as raw JSON.
+         * @example {
+         *       "protocol": {
+         *         "version": "1.0.0"
+         *       },
+         *       "id": "acme/weather",
+         *       "name": "Weather forecast",
+         *       "version": "1.2.0",
+         *       "capability_type": "api",
+         *       "description": "Forecasts the weather for a city.",
+         *       "provider": {
+         *         "name": "Acme"
+         *       },
+         *       "endpoint": {
+         *         "url": "https://api.acme.example/weather",
+         *         "method": "POST"
+         *       },
+         *       "inputs": [
+         *         {
+         *           "name": "city",
+         *           "type": "string",
+         *           "description": "The city's name.",
+         *           "required": true
+         *         }
+         *       ],
+         *       "output": {
+         *         "content_type": "application/json"
+         *       },
+         *       "auth": {
+         *         "type": "none"
+         *       },
+         *       "access": "public"
+         *     }
+         */
+        Descriptor: {
+            [key: string]: unknown;
+        };
+        /** @enum {string} */
+        CapabilityType: "plugin" | "api" | "knowledge" | "task";
+        /** @enum {string} */
+        Access: "public" | "restricted" | "private";
+        /** @enum {string} */
+        AuthType: "api_key" | "oauth2" | "custom" | "none";
+        /**
+         * @description A deprecated version stays listed. A yanked one is served only by its exact version.
+         * @enum {string}
+         */
+        Status: "active" | "deprecated" | "yanked";
+        /**
+         * @description `read`: see own and granted private skills. `publish`: publish, deprecate, yank, see own skills. `manage`: the account's tokens, identities, grants, domains, sources, deletions and audit. `admin`: all, for every account.
+         * @enum {string}
+         */
+        Scope: "read" | "publish" | "manage" | "admin";
+        Protocol: {
+            version: string;
+        };
+        /**
+         * @description The protocol's index.
+         * @example {
+         *       "protocol": {
+         *         "version": "1.0.0"
+         *       },
+         *       "provider": {
+         *         "name": "Skill Registry",
+         *         "url": "https://skills.example"
+         *       },
+         *       "skills": [
+         *         {
+         *           "id": "acme/weather",
+         *           "name": "Weather forecast",
+         *           "capability_type": "api",
+         *           "description": "Forecasts the weather for a city.",
+         *           "access": "public",
+         *           "version": "1.2.0",
+         *           "descriptor_url": "https://skills.example/skills/acme/weather"
+         *         }
+         *       ]
+         *     }
+         */
+        SkillIndex: {
+            protocol: components["schemas"]["Protocol"];
+            provider: {
+                name: string;
+                url?: string;
+            };
+            skills: components["schemas"]["IndexEntry"][];
+        };
+        /** @description The protocol's SkillIndexEntry. */
+        IndexEntry: {
+            id: string;
+            name: string;
+            capability_type: components["schemas"]["CapabilityType"];
+            description: string;
+            access: components["schemas"]["Access"];
+            version: string;
+            /**
+             * Format: uri
+             * @description Leads to the latest version.
+             */
+            descriptor_url: string;
+        };
+        /** @description An IndexEntry, with `details` if they were asked for. */
+        Entry: {
+            id: string;
+            name: string;
+            capability_type: components["schemas"]["CapabilityType"];
+            description: string;
+            access: components["schemas"]["Access"];
+            version: string;
+            /**
+             * Format: uri
+             * @description Leads to the latest version.
+             */
+            descriptor_url: string;
+            details?: components["schemas"]["Details"];
+        };
+        /** @description Where the caller may list a skill but not read its descriptor, what comes from the descriptor is left out. */
+        Details: {
+            account: string;
+            /** @description The provider's name. */
+            provider?: string;
+            tags: string[];
+            auth_type?: components["schemas"]["AuthType"];
+            status: components["schemas"]["Status"];
+            reason?: string;
+            /** @description A domain that the account has proved, and that the endpoint lies within. */
+            verified_domain?: string;
+            trust?: components["schemas"]["Trust"];
+            digest?: string;
+            /** Format: date-time */
+            published_at: string;
+            /** @description With `q`. Comparable only within one search. */
+            score?: number;
+        };
+        /** @description Signed edition only. */
+        Trust: {
+            /** @enum {string} */
+            status: "verified" | "unverified";
+            /** @description The first check that failed, such as `PROOF_EXPIRED`. */
+            reason?: string;
+        };
+        /**
+         * @example {
+         *       "skills": [
+         *         {
+         *           "id": "acme/weather",
+         *           "name": "Weather forecast",
+         *           "capability_type": "api",
+         *           "description": "Forecasts the weather for a city.",
+         *           "access": "public",
+         *           "version": "1.2.0",
+         *           "descriptor_url": "https://skills.example/skills/acme/weather"
+         *         }
+         *       ],
+         *       "total": 1
+         *     }
+         */
+        SkillList: {
+            skills: components["schemas"]["Entry"][];
+            /** @description All matches, on every page. */
+            total: number;
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+            protocol?: components["schemas"]["Protocol"];
+            /** @description Signed edition only: the descriptors of those of `skills` that the caller may read. */
+            descriptors?: components["schemas"]["Descriptor"][];
+        };
+        /** @description Something doubtful but legal. */
+        Warning: {
+            /** @description Stable. Today one of: `invalid_schema`, `unknown_type`, `invalid_date`, `breaking_change`, `not_latest`, `made_visible`, `unverified`. */
+            code: string;
+            /** @description A JSON Pointer. */
+            path: string;
+            message: string;
+        };
+        /**
+         * @example {
+         *       "id": "acme/weather",
+         *       "version": "1.2.0",
+         *       "status": "active",
+         *       "latest": true,
+         *       "digest": "sha256:9f2c41d09f2c41d09f2c41d09f2c41d09f2c41d09f2c41d09f2c41d09f2c41d0",
+         *       "descriptor_url": "https://skills.example/skills/acme/weather",
+         *       "warnings": []
+         *     }
+         */
+        Published: {
+            id: string;
+            version: string;
+            status: components["schemas"]["Status"];
+            /** @description Whether this version is now the skill's latest. */
+            latest: boolean;
+            /** @description `sha256:` and the hash of the stored bytes. */
+            digest: string;
+            /** @description Leads to the latest version. `Location` leads to this one. */
+            descriptor_url: string;
+            warnings: components["schemas"]["Warning"][];
+            dry_run?: boolean;
+        };
+        /**
+         * @example {
+         *       "failed": 0,
+         *       "results": [
+         *         {
+         *           "line": 1,
+         *           "status": 201,
+         *           "id": "acme/weather",
+         *           "version": "1.2.0"
+         *         }
+         *       ]
+         *     }
+         */
+        Batch: {
+            failed: number;
+            results: components["schemas"]["BatchResult"][];
+        };
+        BatchResult: {
+            /** @description From 1. Blank lines count, and have no result. */
+            line: number;
+            /** @description The HTTP status that the line would have had alone. */
+            status: number;
+            id?: string;
+            version?: string;
+            warnings?: components["schemas"]["Warning"][];
+            error?: components["schemas"]["Error"];
+        };
+        /**
+         * @example {
+         *       "valid": false,
+         *       "errors": [
+         *         {
+         *           "path": "/capability_type",
+         *           "message": "must be one of plugin, api, knowledge, task (did you mean \"api\"?)",
+         *           "expected": [
+         *             "plugin",
+         *             "api",
+         *             "knowledge",
+         *             "task"
+         *           ],
+         *           "actual": "API"
+         *         }
+         *       ],
+         *       "warnings": []
+         *     }
+         */
+        Validation: {
+            valid: boolean;
+            errors: components["schemas"]["FieldError"][];
+            warnings: components["schemas"]["Warning"][];
+        };
+        /**
+         * @example {
+         *       "version": "1.1.0",
+         *       "status": "deprecated",
+         *       "reason": "Use 1.2.0.",
+         *       "latest": false,
+         *       "access": "public",
+         *       "digest": "sha256:9f2c41d09f2c41d09f2c41d09f2c41d09f2c41d09f2c41d09f2c41d09f2c41d0",
+         *       "published_at": "2026-03-01T09:30:00Z"
+         *     }
+         */
+        Version: {
+            version: string;
+            status: components["schemas"]["Status"];
+            reason?: string;
+            latest: boolean;
+            access: components["schemas"]["Access"];
+            /** @description Absent if the caller may not read the descriptor. */
+            digest?: string;
+            trust?: components["schemas"]["Trust"];
+            /** Format: date-time */
+            published_at: string;
+        };
+        VersionList: {
+            versions: components["schemas"]["Version"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        /**
+         * @example {
+         *       "status": "deprecated",
+         *       "reason": "Use 1.2.0."
+         *     }
+         */
+        StatusChange: {
+            status: components["schemas"]["Status"];
+            reason?: string;
+        };
+        /**
+         * @example {
+         *       "account": "globex"
+         *     }
+         */
+        Owner: {
+            account: string;
+        };
+        /**
+         * @example {
+         *       "id": "acme/weather",
+         *       "from": "1.1.0",
+         *       "to": "1.2.0",
+         *       "breaking": true,
+         *       "changes": [
+         *         {
+         *           "path": "/inputs/city/required",
+         *           "kind": "changed",
+         *           "breaking": true,
+         *           "message": "input \"city\" is now required",
+         *           "from": false,
+         *           "to": true
+         *         }
+         *       ]
+         *     }
+         */
+        Diff: {
+            id: string;
+            from: string;
+            to: string;
+            breaking: boolean;
+            changes: components["schemas"]["Difference"][];
+        };
+        Difference: {
+            /** @description A JSON Pointer, except that inputs go by name. */
+            path: string;
+            /** @enum {string} */
+            kind: "added" | "removed" | "changed";
+            breaking: boolean;
+            message: string;
+            /** @description The old value. */
+            from?: unknown;
+            /** @description The new value. */
+            to?: unknown;
+        };
+        /**
+         * @example {
+         *       "changes": [
+         *         {
+         *           "op": "upsert",
+         *           "id": "acme/weather",
+         *           "entry": {
+         *             "id": "acme/weather",
+         *             "name": "Weather forecast",
+         *             "capability_type": "api",
+         *             "description": "Forecasts the weather for a city.",
+         *             "access": "public",
+         *             "version": "1.2.0",
+         *             "descriptor_url": "https://skills.example/skills/acme/weather"
+         *           },
+         *           "status": "active"
+         *         },
+         *         {
+         *           "op": "remove",
+         *           "id": "acme/tides"
+         *         }
+         *       ],
+         *       "cursor": "ZjQyLjE"
+         *     }
+         */
+        Feed: {
+            changes: components["schemas"]["Change"][];
+            /** @description Pass it as `cursor` to go on. */
+            cursor: string;
+        };
+        Change: {
+            /** @enum {string} */
+            op: "upsert" | "remove";
+            id: string;
+            entry?: components["schemas"]["IndexEntry"];
+            status?: components["schemas"]["Status"];
+            reason?: string;
+        };
+        /**
+         * @example {
+         *       "account": "acme",
+         *       "scopes": [
+         *         "read",
+         *         "publish"
+         *       ],
+         *       "credential": "tok_4hq7w2m5kx3d6rza"
+         *     }
+         */
+        Me: {
+            account: string;
+            scopes: components["schemas"]["Scope"][];
+            /** @description The token's or identity's id. */
+            credential: string;
+            /** Format: date-time */
+            expires_at?: string;
+        };
+        /**
+         * @example {
+         *       "name": "acme"
+         *     }
+         */
+        NewAccount: {
+            name: string;
+        };
+        /**
+         * @example {
+         *       "disabled": true
+         *     }
+         */
+        AccountChange: {
+            disabled: boolean;
+        };
+        /**
+         * @example {
+         *       "name": "acme",
+         *       "disabled": false,
+         *       "stored_bytes": 0,
+         *       "created_at": "2026-03-01T09:30:00Z",
+         *       "created_by": "tok_4hq7w2m5kx3d6rza"
+         *     }
+         */
+        Account: {
+            name: string;
+            disabled: boolean;
+            /** Format: int64 */
+            stored_bytes: number;
+            /** Format: date-time */
+            created_at: string;
+            /** @description The id of the token or identity that made it. Absent if the registry did. */
+            created_by?: string;
+            /** @description On creation: other accounts' skills under the new prefix, the first 1,000. They keep their owners. */
+            foreign_ids?: string[];
+        };
+        /**
+         * @example {
+         *       "name": "ci",
+         *       "scopes": [
+         *         "publish"
+         *       ]
+         *     }
+         */
+        NewToken: {
+            name: string;
+            scopes: components["schemas"]["Scope"][];
+            /**
+             * Format: date-time
+             * @description No later than the caller's own expiry, which is also the default.
+             */
+            expires_at?: string;
+        };
+        /**
+         * @example {
+         *       "id": "tok_b6yt3nq2vd7e5sca",
+         *       "account": "acme",
+         *       "name": "ci",
+         *       "scopes": [
+         *         "publish"
+         *       ],
+         *       "created_at": "2026-03-01T09:30:00Z",
+         *       "created_by": "tok_4hq7w2m5kx3d6rza"
+         *     }
+         */
+        Token: {
+            id: string;
+            account: string;
+            name: string;
+            scopes: components["schemas"]["Scope"][];
+            /** Format: date-time */
+            expires_at?: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description The id of the token or identity that made it. Absent if the registry did. */
+            created_by?: string;
+            /** @description The secret, on creation only. */
+            token?: string;
+        };
+        /**
+         * @example {
+         *       "issuer": "https://token.actions.githubusercontent.com",
+         *       "claims": {
+         *         "repository_id": "123456",
+         *         "ref": "refs/heads/main"
+         *       },
+         *       "scopes": [
+         *         "publish"
+         *       ]
+         *     }
+         */
+        NewIdentity: {
+            /** @description The caller's, if absent. Only admins name another. */
+            account?: string;
+            name?: string;
+            /** @description One of the server's `--oidc-issuer` values. */
+            issuer: string;
+            claims: components["schemas"]["Claims"];
+            scopes: components["schemas"]["Scope"][];
+            /**
+             * Format: date-time
+             * @description No later than the caller's own expiry, which is also the default.
+             */
+            expires_at?: string;
+        };
+        /** @description Claims that a JWT must all carry. A claim that is a list must contain the value. At least one must tell the issuer's users apart. */
+        Claims: {
+            [key: string]: string;
+        };
+        Identity: {
+            id: string;
+            account: string;
+            name?: string;
+            issuer: string;
+            claims: components["schemas"]["Claims"];
+            scopes: components["schemas"]["Scope"][];
+            /** Format: date-time */
+            expires_at?: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description The id of the token or identity that made it. Absent if the registry did. */
+            created_by?: string;
+        };
+        /**
+         * @example {
+         *       "grantee": "globex",
+         *       "skill": "acme/payroll"
+         *     }
+         */
+        NewGrant: {
+            /** @description The owner. By default the skill's, or the caller's. Only admins name another. */
+            account?: string;
+            /** @description An account, or `*` for every account. */
+            grantee: string;
+            /** @description One skill. If absent, all of the owner's, present and future. */
+            skill?: string;
+        };
+        /**
+         * @example {
+         *       "id": "grt_m2c7xw4pa5hk3jne",
+         *       "account": "acme",
+         *       "grantee": "globex",
+         *       "skill": "acme/payroll",
+         *       "created_at": "2026-03-01T09:30:00Z",
+         *       "created_by": "tok_4hq7w2m5kx3d6rza"
+         *     }
+         */
+        Grant: {
+            id: string;
+            account: string;
+            grantee: string;
+            skill?: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description The id of the token or identity that made it. Absent if the registry did. */
+            created_by?: string;
+        };
+        /**
+         * @example {
+         *       "account": "acme",
+         *       "prefix": "com.acme."
+         *     }
+         */
+        NewPrefix: {
+            /** @description The caller's, if absent. */
+            account?: string;
+            prefix: string;
+        };
+        /**
+         * @example {
+         *       "id": "pfx_t5r2ke7gz4w6bqnd",
+         *       "account": "acme",
+         *       "prefix": "com.acme.",
+         *       "kind": "admin",
+         *       "created_at": "2026-03-01T09:30:00Z",
+         *       "created_by": "tok_4hq7w2m5kx3d6rza"
+         *     }
+         */
+        Prefix: {
+            id: string;
+            account: string;
+            /** @description In lower case. */
+            prefix: string;
+            /** @description What reserved it. Today one of: `account`, `admin`, `domain`. */
+            kind: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description The id of the token or identity that made it. Absent if the registry did. */
+            created_by?: string;
+            /** @description On creation: other accounts' skills under the new prefix, the first 1,000. They keep their owners. */
+            foreign_ids?: string[];
+        };
+        /**
+         * @example {
+         *       "domain": "acme.example"
+         *     }
+         */
+        NewDomain: {
+            /** @description The caller's, if absent. Only admins name another. */
+            account?: string;
+            domain: string;
+        };
+        /**
+         * @example {
+         *       "id": "dom_c3v6hn2yq7u4xfwa",
+         *       "account": "acme",
+         *       "domain": "acme.example",
+         *       "status": "pending",
+         *       "token": "skill-registry-verification=k7d2q5wz3mh6ra4t",
+         *       "dns_name": "_skill-registry.acme.example",
+         *       "url": "https://acme.example/.well-known/skill-registry-verification",
+         *       "created_at": "2026-03-01T09:30:00Z",
+         *       "created_by": "tok_4hq7w2m5kx3d6rza"
+         *     }
+         */
+        Domain: {
+            id: string;
+            account: string;
+            domain: string;
+            /** @enum {string} */
+            status: "pending" | "verified" | "lapsed";
+            /** @description Publish it as a TXT record at `dns_name`, or as a line of the file at `url`. */
+            token: string;
+            dns_name: string;
+            url: string;
+            /** @description The id prefix that the proof has reserved. */
+            prefix?: string;
+            /**
+             * Format: date-time
+             * @description When the proof was last seen.
+             */
+            verified_at?: string;
+            /** Format: date-time */
+            checked_at?: string;
+            /** @description Why the last check failed. */
+            error?: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description The id of the token or identity that made it. Absent if the registry did. */
+            created_by?: string;
+        };
+        /**
+         * @example {
+         *       "url": "https://acme.example/.well-known/skill-sharing"
+         *     }
+         */
+        NewSource: {
+            /** @description The caller's, if absent. Only admins name another. */
+            account?: string;
+            /** @description The URL of an index. A bare origin stands for its `/.well-known/skill-sharing`. */
+            url: string;
+            /** @default 3600 */
+            interval_seconds?: number;
+        };
+        /**
+         * @example {
+         *       "id": "src_w4j7bd2sn5ye3kvp",
+         *       "account": "acme",
+         *       "url": "https://acme.example/.well-known/skill-sharing",
+         *       "interval_seconds": 3600,
+         *       "status": {
+         *         "state": "ok",
+         *         "attempted_at": "2026-03-01T09:30:00Z",
+         *         "succeeded_at": "2026-03-01T09:30:00Z",
+         *         "skills": 12,
+         *         "published": 1,
+         *         "yanked": 0,
+         *         "restored": 0,
+         *         "failed": 0
+         *       },
+         *       "next_sync_at": "2026-03-01T10:30:00Z",
+         *       "created_at": "2026-03-01T09:30:00Z",
+         *       "created_by": "tok_4hq7w2m5kx3d6rza"
+         *     }
+         */
+        Source: {
+            id: string;
+            account: string;
+            url: string;
+            interval_seconds: number;
+            status: components["schemas"]["SourceStatus"];
+            /** Format: date-time */
+            next_sync_at: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description The id of the token or identity that made it. Absent if the registry did. */
+            created_by?: string;
+        };
+        /** @description The outcome of the last sync. */
+        SourceStatus: {
+            /**
+             * @description `partial`: some entries failed. `failed`: the index could not be read, and nothing changed.
+             * @enum {string}
+             */
+            state: "pending" | "ok" | "partial" | "failed";
+            /** Format: date-time */
+            attempted_at?: string;
+            /**
+             * Format: date-time
+             * @description When the index was last read.
+             */
+            succeeded_at?: string;
+            error?: string;
+            /** @description Entries in the index. */
+            skills: number;
+            published: number;
+            yanked: number;
+            restored: number;
+            failed: number;
+            /** @description The first hundred. */
+            failures?: {
+                id: string;
+                error: string;
+            }[];
+        };
+        /**
+         * @example {
+         *       "time": "2026-03-01T09:30:00Z",
+         *       "actor": "acme",
+         *       "credential": "tok_b6yt3nq2vd7e5sca",
+         *       "action": "skill.publish",
+         *       "account": "acme",
+         *       "target": "acme/weather",
+         *       "details": {
+         *         "version": "1.2.0"
+         *       }
+         *     }
+         */
+        AuditRecord: {
+            /** Format: date-time */
+            time: string;
+            /** @description The acting account. Absent if the registry acted. */
+            actor?: string;
+            /** @description The id of the token, identity or source. */
+            credential?: string;
+            /** @description The JWT's `sub`, if an identity acted. */
+            subject?: string;
+            /** @description Such as `skill.publish` or `token.revoke`. */
+            action: string;
+            /** @description Whose property changed. */
+            account: string;
+            /** @description A skill's id, an account's name, or the id of what was made or removed. */
+            target: string;
+            details?: {
+                [key: string]: unknown;
+            };
+        };
+        /**
+         * @example {
+         *       "status": "ok"
+         *     }
+         */
+        Health: {
+            status: string;
+        };
+        AccountPage: {
+            items: components["schemas"]["Account"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        TokenPage: {
+            items: components["schemas"]["Token"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        IdentityPage: {
+            items: components["schemas"]["Identity"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        GrantPage: {
+            items: components["schemas"]["Grant"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        PrefixPage: {
+            items: components["schemas"]["Prefix"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        DomainPage: {
+            items: components["schemas"]["Domain"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        SourcePage: {
+            items: components["schemas"]["Source"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        AuditRecordPage: {
+            items: components["schemas"]["AuditRecord"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        FieldError: {
+            /** @description The JSON Pointer of the field itself, also when it is missing or unknown. For a query or path parameter, its name as a pointer: `/limit`. */
+            path: string;
+            message: string;
+            /** @description What would be valid. */
+            expected: unknown;
+            /** @description What was found, shortened. Never a secret. */
+            actual: unknown;
+            /** @description For text that isn't JSON. */
+            line?: number;
+            column?: number;
+        };
+        RetryAdvice: {
+            suggested_delay_ms: number;
+            max_attempts: number;
+        };
+        /** @description Any error, without its envelope. */
+        Error: {
+            code: string;
+            message: string;
+            /** @description Its form depends on `code`. */
+            details?: unknown;
+            retry?: components["schemas"]["RetryAdvice"];
+        };
+        /**
+         * @example {
+         *       "error": {
+         *         "code": "VALIDATION_ERROR",
+         *         "message": "/capability_type: must be one of plugin, api, knowledge, task (did you mean \"api\"?)",
+         *         "details": [
+         *           {
+         *             "path": "/capability_type",
+         *             "message": "must be one of plugin, api, knowledge, task (did you mean \"api\"?)",
+         *             "expected": [
+         *               "plugin",
+         *               "api",
+         *               "knowledge",
+         *               "task"
+         *             ],
+         *             "actual": "API"
+         *           }
+         *         ]
+         *       }
+         *     }
+         */
+        InvalidError: {
+            error: {
+                /** @enum {string} */
+                code: "VALIDATION_ERROR";
+                message: string;
+                details: components["schemas"]["FieldError"][];
+            };
+        };
+        /**
+         * @example {
+         *       "error": {
+         *         "code": "AUTH_REQUIRED",
+         *         "message": "the credential is unknown, expired or revoked",
+         *         "details": {
+         *           "required_auth_type": "api_key",
+         *           "header": "Authorization"
+         *         }
+         *       }
+         *     }
+         */
+        UnauthenticatedError: {
+            error: {
+                /** @enum {string} */
+                code: "AUTH_REQUIRED";
+                message: string;
+                details: {
+                    required_auth_type: string;
+                    /** @description Where to send the credential. */
+                    header: string;
+                };
+            };
+        };
+        /**
+         * @example {
+         *       "error": {
+         *         "code": "PERMISSION_DENIED",
+         *         "message": "this needs the scope publish",
+         *         "details": {
+         *           "reason": "missing_scope",
+         *           "required_scopes": [
+         *             "publish"
+         *           ],
+         *           "granted_scopes": [
+         *             "read"
+         *           ]
+         *         }
+         *       }
+         *     }
+         */
+        DeniedError: {
+            error: {
+                /** @enum {string} */
+                code: "PERMISSION_DENIED";
+                message: string;
+                details: {
+                    /** @description Stable. Today one of: `missing_scope`, `other_account`, `not_owner`, `prefix_reserved`, `admin_yank`, `scope_escalation`, `lifetime_escalation`, `quota_exceeded`, `too_many_versions`, `too_many_items`, `restricted`. */
+                    reason: string;
+                    required_scopes: components["schemas"]["Scope"][];
+                    granted_scopes: components["schemas"]["Scope"][];
+                };
+            };
+        };
+        /**
+         * @example {
+         *       "error": {
+         *         "code": "SKILL_NOT_FOUND",
+         *         "message": "no skill \"acme/tides\"",
+         *         "details": {
+         *           "skill_id": "acme/tides"
+         *         }
+         *       }
+         *     }
+         */
+        MissingError: {
+            error: {
+                /** @enum {string} */
+                code: "SKILL_NOT_FOUND" | "NOT_FOUND";
+                message: string;
+                details?: {
+                    skill_id: string;
+                    version?: string;
+                };
+            };
+        };
+        /**
+         * @example {
+         *       "error": {
+         *         "code": "CONFLICT",
+         *         "message": "version 1.2.0 exists with other content, and versions never change",
+         *         "details": {
+         *           "reason": "version_exists",
+         *           "stored": "1.2.0"
+         *         }
+         *       }
+         *     }
+         */
+        ConflictError: {
+            error: {
+                /** @enum {string} */
+                code: "CONFLICT";
+                message: string;
+                details: {
+                    /** @description Stable. Today one of: `id_taken`, `id_spelling`, `version_exists`, `build_metadata`, `version_deleted`, `would_widen`, `already_exists`, `protected`, `sync_running`. */
+                    reason: string;
+                    /** @description The stored id or version that it conflicts with. */
+                    stored?: string;
+                };
+            };
+        };
+        /**
+         * @example {
+         *       "error": {
+         *         "code": "CURSOR_EXPIRED",
+         *         "message": "the cursor has expired: discard it and what it built, and start again"
+         *       }
+         *     }
+         */
+        CursorExpiredError: {
+            error: {
+                /** @enum {string} */
+                code: "CURSOR_EXPIRED";
+                message: string;
+            };
+        };
+        /**
+         * @example {
+         *       "error": {
+         *         "code": "VERSION_INCOMPATIBLE",
+         *         "message": "the descriptor follows protocol 2.0.0, which a consumer of protocol 1.0.0 can't use",
+         *         "details": {
+         *           "descriptor_version": "2.0.0",
+         *           "consumer_version": "1.0.0",
+         *           "supported_major": 1
+         *         }
+         *       }
+         *     }
+         */
+        IncompatibleError: {
+            error: {
+                /** @enum {string} */
+                code: "VERSION_INCOMPATIBLE";
+                message: string;
+                details: {
+                    descriptor_version: string;
+                    consumer_version: string;
+                    supported_major: number;
+                };
+            };
+        };
+        /**
+         * @example {
+         *       "error": {
+         *         "code": "RATE_LIMITED",
+         *         "message": "more than 200 requests a second",
+         *         "retry": {
+         *           "suggested_delay_ms": 1000,
+         *           "max_attempts": 5
+         *         }
+         *       }
+         *     }
+         */
+        RateLimitedError: {
+            error: {
+                /** @enum {string} */
+                code: "RATE_LIMITED";
+                message: string;
+                retry: components["schemas"]["RetryAdvice"];
+            };
+        };
+        /**
+         * @example {
+         *       "error": {
+         *         "code": "INTERNAL",
+         *         "message": "internal error",
+         *         "details": {
+         *           "request_id": "k3x9w2m5-1f"
+         *         }
+         *       }
+         *     }
+         */
+        InternalError: {
+            error: {
+                /** @enum {string} */
+                code: "INTERNAL";
+                message: string;
+                details: {
+                    request_id: string;
+                };
+            };
+        };
+        /**
+         * @example {
+         *       "error": {
+         *         "code": "ENDPOINT_UNREACHABLE",
+         *         "message": "the registry's database is unavailable",
+         *         "details": {
+         *           "url": "https://skills.example",
+         *           "reason": "database_unavailable"
+         *         },
+         *         "retry": {
+         *           "suggested_delay_ms": 1000,
+         *           "max_attempts": 5
+         *         }
+         *       }
+         *     }
+         */
+        UnavailableError: {
+            error: {
+                /** @enum {string} */
+                code: "ENDPOINT_UNREACHABLE";
+                message: string;
+                details: {
+                    url: string;
+                    reason: string;
+                };
+                retry: components["schemas"]["RetryAdvice"];
+            };
+        };
+    };
+    responses: {
+        /** @description The request is invalid. Every offending field is listed. */
+        Invalid: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["InvalidError"];
+            };
+        };
+        /** @description The body exceeds a limit, which the error names. */
+        TooLarge: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["InvalidError"];
+            };
+        };
+        /** @description A credential is needed, or the one given is bad. A bad one never gets the anonymous view. */
+        Unauthenticated: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["UnauthenticatedError"];
+            };
+        };
+        /** @description The caller may not do this. */
+        Denied: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["DeniedError"];
+            };
+        };
+        /** @description There is no such thing, or the caller may not see it. `NOT_FOUND` is for what isn't a skill. */
+        Missing: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["MissingError"];
+            };
+        };
+        /** @description The request conflicts with what is stored. */
+        Conflict: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["ConflictError"];
+            };
+        };
+        /** @description The cursor is too old, or the database was restored. Discard what you hold, and replay from no cursor. */
+        CursorExpired: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["CursorExpiredError"];
+            };
+        };
+        /** @description The protocol versions don't go together. */
+        Incompatible: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["IncompatibleError"];
+            };
+        };
+        /** @description Too many requests. */
+        RateLimited: {
+            headers: {
+                /** @description Seconds. */
+                "Retry-After": number;
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["RateLimitedError"];
+            };
+        };
+        /** @description A fault in the registry. Its log has the cause under the request id. */
+        Internal: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["InternalError"];
+            };
+        };
+        /** @description The database can't be reached, or the registry is overloaded. A write may or may not have been applied. */
+        Unavailable: {
+            headers: {
+                /** @description Seconds. */
+                "Retry-After": number;
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["UnavailableError"];
+            };
+        };
+        /** @description `If-None-Match` names the current ETag. */
+        NotModified: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content?: never;
+        };
+    };
+    parameters: {
+        /**
+         * @description Case is ignored. Slashes may be raw or `%2F`.
+         * @example acme/weather
+         */
+        SkillId: string;
+        /**
+         * @description The account.
+         * @example acme
+         */
+        AccountName: string;
+        /**
+         * @description An exact version.
+         * @example 1.2.0
+         */
+        ExactVersion: string;
+        /**
+         * @description The id given on creation.
+         * @example grt_m2c7xw4pa5hk3jne
+         */
+        ItemId: string;
+        /** @description Any of these capability types. */
+        Type: components["schemas"]["CapabilityType"][];
+        /** @description The most items on a page. */
+        Limit: number;
+        /** @description The `next_cursor` of the page before. */
+        Cursor: string;
+        /** @description Only this account's. Without it, admins get every account's and others their own. */
+        ForAccount: string;
+        /** @description The consumer's protocol version, such as `1.0.0`. A descriptor that it can't use is a 422, and is left out of lists. */
+        ConsumerProtocol: string;
+        /** @description Answer as a real publish would, and store nothing. */
+        DryRun: boolean;
+        /** @description Warning codes to treat as errors, separated by commas, or `all`. */
+        Strict: string;
+        /** @description For admins: publish as this account, with its rights. */
+        AsAccount: string;
+        /** @description Allow the change even though it makes the skill more visible. */
+        Widen: boolean;
+        /** @description Also remove the tokens, identities, grants, prefixes, domains and sources that it made, and what those made. */
+        Cascade: boolean;
+    };
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type $defs = Record<string, never>;
+export interface operations {
+    getIndex: {
+        parameters: {
+            query?: {
+                /** @description Any of these capability types. */
+                type?: components["parameters"]["Type"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Every skill that the caller may see, by id. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillIndex"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            422: components["responses"]["Incompatible"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getAccountIndex: {
+        parameters: {
+            query?: {
+                /** @description Any of these capability types. */
+                type?: components["parameters"]["Type"];
+            };
+            header?: never;
+            path: {
+                /**
+                 * @description The account.
+                 * @example acme
+                 */
+                name: components["parameters"]["AccountName"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The account's skills that the caller may see, by id. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillIndex"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            404: components["responses"]["Missing"];
+            422: components["responses"]["Incompatible"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listSkills: {
+        parameters: {
+            query?: {
+                /** @description Plain words. Any of them may match, and the best matches come first. */
+                q?: string;
+                /** @description Any of these capability types. */
+                type?: components["parameters"]["Type"];
+                /** @description Any of these access levels. */
+                access?: components["schemas"]["Access"][];
+                /** @description Any of these auth types. */
+                auth?: components["schemas"]["AuthType"][];
+                /** @description All of these tags. */
+                tag?: string[];
+                /** @description Owned by any of these accounts. */
+                account?: string[];
+                /** @description An id that starts with any of these. */
+                prefix?: string[];
+                /** @description Signed edition only: whether the proof verifies. */
+                trust?: "verified" | "unverified";
+                /** @description The consumer's protocol version, such as `1.0.0`. A descriptor that it can't use is a 422, and is left out of lists. */
+                protocol?: components["parameters"]["ConsumerProtocol"];
+                /** @description `details` adds `details` to each entry. */
+                include?: "details";
+                /** @description The most entries on a page: 20 by default with `q`, and otherwise all. */
+                limit?: number;
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Each skill once, at its latest version. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SkillList"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            422: components["responses"]["Incompatible"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    publishSkill: {
+        parameters: {
+            query?: {
+                /** @description Answer as a real publish would, and store nothing. */
+                dry_run?: components["parameters"]["DryRun"];
+                /** @description Warning codes to treat as errors, separated by commas, or `all`. */
+                strict?: components["parameters"]["Strict"];
+                /** @description For admins: publish as this account, with its rights. */
+                account?: components["parameters"]["AsAccount"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Descriptor"];
+            };
+        };
+        responses: {
+            /** @description The same content was there already. */
+            200: {
+                headers: {
+                    /** @description This version's URL. Absent on a dry run. */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Published"];
+                };
+            };
+            /** @description The version is new. */
+            201: {
+                headers: {
+                    /** @description This version's URL. Absent on a dry run. */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Published"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            422: components["responses"]["Incompatible"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    publishBatch: {
+        parameters: {
+            query?: {
+                /** @description Answer as a real publish would, and store nothing. */
+                dry_run?: components["parameters"]["DryRun"];
+                /** @description Warning codes to treat as errors, separated by commas, or `all`. */
+                strict?: components["parameters"]["Strict"];
+                /** @description For admins: publish as this account, with its rights. */
+                account?: components["parameters"]["AsAccount"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                /** @example {"protocol":{"version":"1.0.0"},"id":"acme/weather","name":"Weather forecast","version":"1.2.0","capability_type":"api","description":"Forecasts the weather for a city.","provider":{"name":"Acme"},"endpoint":{"url":"https://api.acme.example/weather","method":"POST"},"inputs":[{"name":"city","type":"string","description":"The city's name.","required":true}],"output":{"content_type":"application/json"},"auth":{"type":"none"},"access":"public"} */
+                "application/x-ndjson": string;
+            };
+        };
+        responses: {
+            /** @description The outcome of each line. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Batch"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    validateSkill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Descriptor"];
+            };
+        };
+        responses: {
+            /** @description The verdict. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Validation"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getSkill: {
+        parameters: {
+            query?: {
+                /** @description An exact version, or a range by npm's rules such as `^1.2`. By default, the latest. */
+                version?: string;
+                /** @description The consumer's protocol version, such as `1.0.0`. A descriptor that it can't use is a 422, and is left out of lists. */
+                protocol?: components["parameters"]["ConsumerProtocol"];
+            };
+            header?: never;
+            path: {
+                /**
+                 * @description Case is ignored. Slashes may be raw or `%2F`.
+                 * @example acme/weather
+                 */
+                id: components["parameters"]["SkillId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The descriptor, as it was published. */
+            200: {
+                headers: {
+                    "Skill-Status": components["schemas"]["Status"];
+                    "Skill-Digest": string;
+                    /** @description Percent-encoded. */
+                    "Skill-Status-Reason"?: string;
+                    /** @description Signed edition only: `verified`, or `unverified; reason=CODE`. */
+                    "Skill-Trust"?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Descriptor"];
+                };
+            };
+            /** @description `If-None-Match` names the current ETag. */
+            304: {
+                headers: {
+                    "Skill-Status": components["schemas"]["Status"];
+                    "Skill-Digest": string;
+                    /** @description Percent-encoded. */
+                    "Skill-Status-Reason"?: string;
+                    /** @description Signed edition only: `verified`, or `unverified; reason=CODE`. */
+                    "Skill-Trust"?: string;
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            422: components["responses"]["Incompatible"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    deleteSkill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description Case is ignored. Slashes may be raw or `%2F`.
+                 * @example acme/weather
+                 */
+                id: components["parameters"]["SkillId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Erased. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listVersions: {
+        parameters: {
+            query?: {
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path: {
+                /**
+                 * @description Case is ignored. Slashes may be raw or `%2F`.
+                 * @example acme/weather
+                 */
+                id: components["parameters"]["SkillId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Highest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["VersionList"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    deleteVersion: {
+        parameters: {
+            query?: {
+                /** @description Allow the change even though it makes the skill more visible. */
+                widen?: components["parameters"]["Widen"];
+            };
+            header?: never;
+            path: {
+                /**
+                 * @description Case is ignored. Slashes may be raw or `%2F`.
+                 * @example acme/weather
+                 */
+                id: components["parameters"]["SkillId"];
+                /**
+                 * @description An exact version.
+                 * @example 1.2.0
+                 */
+                version: components["parameters"]["ExactVersion"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Erased. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    setVersionStatus: {
+        parameters: {
+            query?: {
+                /** @description Allow the change even though it makes the skill more visible. */
+                widen?: components["parameters"]["Widen"];
+            };
+            header?: never;
+            path: {
+                /**
+                 * @description Case is ignored. Slashes may be raw or `%2F`.
+                 * @example acme/weather
+                 */
+                id: components["parameters"]["SkillId"];
+                /**
+                 * @description An exact version.
+                 * @example 1.2.0
+                 */
+                version: components["parameters"]["ExactVersion"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["StatusChange"];
+            };
+        };
+        responses: {
+            /** @description The version as it now is. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Version"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    diffVersions: {
+        parameters: {
+            query: {
+                /** @description An exact version or a range. */
+                from: string;
+                /** @description An exact version or a range. By default, the latest. */
+                to?: string;
+            };
+            header?: never;
+            path: {
+                /**
+                 * @description Case is ignored. Slashes may be raw or `%2F`.
+                 * @example acme/weather
+                 */
+                id: components["parameters"]["SkillId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What changed, and what of it breaks a caller. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Diff"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    transferSkill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description Case is ignored. Slashes may be raw or `%2F`.
+                 * @example acme/weather
+                 */
+                id: components["parameters"]["SkillId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Owner"];
+            };
+        };
+        responses: {
+            /** @description The new owner. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Owner"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listChanges: {
+        parameters: {
+            query?: {
+                /** @description The `cursor` of the reply before. Without it, the feed replays the whole index. */
+                cursor?: string;
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description Seconds to wait for a change if there is none yet. */
+                wait?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The next changes. An empty list means that you are up to date. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Feed"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            410: components["responses"]["CursorExpired"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getMe: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The caller. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Me"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listAccounts: {
+        parameters: {
+            query?: {
+                /** @description Only this account's. Without it, admins get every account's and others their own. */
+                account?: components["parameters"]["ForAccount"];
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description By name. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccountPage"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    createAccount: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewAccount"];
+            };
+        };
+        responses: {
+            /** @description Created. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    updateAccount: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The account.
+                 * @example acme
+                 */
+                name: components["parameters"]["AccountName"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AccountChange"];
+            };
+        };
+        responses: {
+            /** @description The account as it now is. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Account"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listTokens: {
+        parameters: {
+            query?: {
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path: {
+                /**
+                 * @description The account.
+                 * @example acme
+                 */
+                name: components["parameters"]["AccountName"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first, without their secrets. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["TokenPage"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    createToken: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The account.
+                 * @example acme
+                 */
+                name: components["parameters"]["AccountName"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewToken"];
+            };
+        };
+        responses: {
+            /** @description Created. The secret is not shown again. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    revokeToken: {
+        parameters: {
+            query?: {
+                /** @description Also remove the tokens, identities, grants, prefixes, domains and sources that it made, and what those made. */
+                cascade?: components["parameters"]["Cascade"];
+            };
+            header?: never;
+            path: {
+                /**
+                 * @description The account.
+                 * @example acme
+                 */
+                name: components["parameters"]["AccountName"];
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Revoked. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listIdentities: {
+        parameters: {
+            query?: {
+                /** @description Only this account's. Without it, admins get every account's and others their own. */
+                account?: components["parameters"]["ForAccount"];
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IdentityPage"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    createIdentity: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewIdentity"];
+            };
+        };
+        responses: {
+            /** @description Created. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Identity"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    deleteIdentity: {
+        parameters: {
+            query?: {
+                /** @description Also remove the tokens, identities, grants, prefixes, domains and sources that it made, and what those made. */
+                cascade?: components["parameters"]["Cascade"];
+            };
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Removed. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listGrants: {
+        parameters: {
+            query?: {
+                /** @description Only this account's. Without it, admins get every account's and others their own. */
+                account?: components["parameters"]["ForAccount"];
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["GrantPage"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    createGrant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewGrant"];
+            };
+        };
+        responses: {
+            /** @description Created. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Grant"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    deleteGrant: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Removed. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listPrefixes: {
+        parameters: {
+            query?: {
+                /** @description Only this account's. Without it, admins get every account's and others their own. */
+                account?: components["parameters"]["ForAccount"];
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PrefixPage"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    createPrefix: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPrefix"];
+            };
+        };
+        responses: {
+            /** @description Created. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Prefix"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    deletePrefix: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Removed. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listDomains: {
+        parameters: {
+            query?: {
+                /** @description Only this account's. Without it, admins get every account's and others their own. */
+                account?: components["parameters"]["ForAccount"];
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DomainPage"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    createDomain: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewDomain"];
+            };
+        };
+        responses: {
+            /** @description Created. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Domain"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    deleteDomain: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Removed. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    verifyDomain: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The outcome is in `status` and `error`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Domain"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listSources: {
+        parameters: {
+            query?: {
+                /** @description Only this account's. Without it, admins get every account's and others their own. */
+                account?: components["parameters"]["ForAccount"];
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SourcePage"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    createSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewSource"];
+            };
+        };
+        responses: {
+            /** @description Created. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The source. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    deleteSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Removed. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    syncSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The sync has ended. Its outcome is in `status`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            /** @description The sync goes on after 20 seconds. Poll the source until `status.attempted_at` changes. */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listAudit: {
+        parameters: {
+            query?: {
+                /** @description Only this account's. Without it, admins get every account's and others their own. */
+                account?: components["parameters"]["ForAccount"];
+                /** @description By this account. */
+                actor?: string;
+                /** @description With this token, identity or source. */
+                credential?: string;
+                /** @description This action, such as `skill.publish`, or this group, such as `skill`. */
+                action?: string;
+                /** @description On this skill or item. Case is ignored. */
+                target?: string;
+                /** @description At or after this time. */
+                since?: string;
+                /** @description Before this time. */
+                until?: string;
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Newest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AuditRecordPage"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getHealth: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The process is running. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+        };
+    };
+    getReadiness: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The database answers and the catalog is current. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Health"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getMetrics: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The text exposition format. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getSchema: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Draft 2020-12, for the registry's edition. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            429: components["responses"]["RateLimited"];
+        };
+    };
+    getOpenApi: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OpenAPI 3.1. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/yaml": {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            429: components["responses"]["RateLimited"];
+        };
+    };
+}

@@ -1,0 +1,18 @@
+export { branded, type Branded } from "./branded.js";
+export { createClient, type ApiSchemas, type RegistryClient, type RegistryClientOptions } from "./client.js";
+export { parse, serialize, validate, type DocumentOptions } from "./document.js";
+export { ValidationError, type FieldError } from "./errors.js";
+export type {
+  Access,
+  Auth,
+  CapabilityType,
+  DocumentKind,
+  Edition,
+  InvocationRequest,
+  InvocationResponse,
+  JsonValue,
+  Parameter,
+  SkillDescriptor,
+  SkillIndex,
+  SkillIndexEntry,
+} from "./protocol.js";

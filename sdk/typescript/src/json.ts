@@ -1,0 +1,130 @@
+// Strict JSON within the registry's bounds. Each function throws a ValidationError for the first fault.
+import { printParseErrorCode, visit, type JSONPath } from "jsonc-parser";
+
+import { clip, pointer, ValidationError, type FieldError } from "./errors.js";
+
+const maxDepth = 64;
+const maxNumberLength = 64;
+const maxExponent = 400;
+const loneSurrogate = /\p{Surrogate}/u;
+
+type Fault = Pick<FieldError, "message" | "expected" | "actual">;
+
+const tooDeep: Fault = {
+  message: `is nested more than ${maxDepth} deep`,
+  expected: `a depth of at most ${maxDepth}`,
+  actual: "deeper nesting",
+};
+
+function malformed(cause: string): Fault {
+  return { message: `invalid JSON: ${cause}`, expected: "well-formed JSON in UTF-8", actual: cause };
+}
+
+function mustBe(expected: string, actual: string): Fault {
+  return { message: `must be ${expected}`, expected, actual };
+}
+
+function refuse(path: JSONPath, fault: Fault, position?: { line: number; column: number }): never {
+  throw new ValidationError([{ path: pointer(path), ...fault, ...position }]);
+}
+
+/** Reads UTF-8, or UTF-16 with a byte-order mark. */
+export function decodeBytes(bytes: Uint8Array): unknown {
+  let encoding = "utf-8";
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) encoding = "utf-16le";
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) encoding = "utf-16be";
+  const decoder = new TextDecoder(encoding, { fatal: true, ignoreBOM: true });
+  let text;
+  try {
+    text = decoder.decode(bytes);
+  } catch {
+    refuse([], malformed(`invalid ${encoding.toUpperCase()}`));
+  }
+  return decodeText(text);
+}
+
+/** Reads text, refusing what `JSON.parse` lets through: duplicate keys, lone surrogates, and no bounds. */
+export function decodeText(source: string): unknown {
+  const text = source.replace(/^\uFEFF/, "");
+  // The keys seen in each open object. An open array has an empty set, so that the length is the depth.
+  const open: Set<string>[] = [];
+
+  const fail = (offset: number, path: JSONPath, fault: Fault) => refuse(path, fault, positionOf(text, offset));
+  const begin = (offset: number, _length: number, _line: number, _column: number, path: () => JSONPath) => {
+    if (open.push(new Set()) > maxDepth) fail(offset, path(), tooDeep);
+  };
+  const end = () => void open.pop();
+
+  visit(
+    text,
+    {
+      onObjectBegin: begin,
+      onArrayBegin: begin,
+      onObjectEnd: end,
+      onArrayEnd: end,
+      onObjectProperty(key, offset, length, _line, _column, path) {
+        const fault = literalFault(key, text.slice(offset, offset + length));
+        if (fault) fail(offset, path(), fault);
+        const keys = open.at(-1);
+        if (keys?.has(key)) fail(offset, [...path(), key], malformed("duplicate key"));
+        keys?.add(key);
+      },
+      onLiteralValue(value: unknown, offset, length, _line, _column, path) {
+        const fault = literalFault(value, text.slice(offset, offset + length));
+        if (fault) fail(offset, path(), fault);
+      },
+      onError(code, offset) {
+        const words = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
+        fail(offset, [], malformed(words.toLowerCase()));
+      },
+    },
+    { disallowComments: true },
+  );
+  return JSON.parse(text);
+}
+
+function literalFault(value: unknown, spelling: string): Fault | undefined {
+  if (typeof value === "string" && (loneSurrogate.test(value) || loneSurrogate.test(spelling))) {
+    return malformed("lone surrogate");
+  }
+  if (typeof value !== "number") return undefined;
+  const exponent = Number(spelling.split(/e/i)[1] ?? 0);
+  if (spelling.length > maxNumberLength) {
+    return mustBe(`a number of at most ${maxNumberLength} characters`, clip(spelling));
+  }
+  if (Math.abs(exponent) > maxExponent) return mustBe(`a number with an exponent within ±${maxExponent}`, spelling);
+  if (!Number.isFinite(value)) return mustBe("a number that is finite as a double", spelling);
+  return undefined;
+}
+
+function positionOf(text: string, offset: number): { line: number; column: number } {
+  const lines = text.slice(0, offset).split("\n");
+  return { line: lines.length, column: Array.from(lines.at(-1) ?? "").length + 1 };
+}
+
+/** Writes a value as `JSON.stringify` does, but refuses what that would turn into null, drop or choke on. */
+export function encode(document: unknown, indent?: number): string {
+  // The objects being written, from the outermost.
+  const open: { object: unknown; path: JSONPath }[] = [];
+
+  function check(this: unknown, key: string, value: unknown): unknown {
+    while (open.length > 0 && open.at(-1)?.object !== this) open.pop();
+    const parent = open.at(-1);
+    // An optional field may be undefined.
+    if (value === undefined && parent && !Array.isArray(this)) return undefined;
+    if (loneSurrogate.test(key)) refuse(parent?.path ?? [], malformed("lone surrogate"));
+
+    const path = parent ? [...parent.path, key] : [];
+    if (typeof value === "object" && value !== null) {
+      if (open.some(({ object }) => object === value)) refuse(path, mustBe("a JSON value", "a cycle"));
+      if (open.push({ object: value, path }) > maxDepth) refuse(path, tooDeep);
+    } else if (typeof value === "string" || typeof value === "number") {
+      const fault = literalFault(value, String(value));
+      if (fault) refuse(path, fault);
+    } else if (value !== null && typeof value !== "boolean") {
+      refuse(path, mustBe("a JSON value", typeof value));
+    }
+    return value;
+  }
+  return JSON.stringify(document, check, indent);
+}
