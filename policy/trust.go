@@ -3,6 +3,7 @@ package policy
 import (
 	"time"
 
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
@@ -36,4 +37,16 @@ func (t Trust) At(now time.Time) *wire.Trust {
 		return &wire.Trust{Status: wire.Unverified, Reason: reason}
 	}
 	return &wire.Trust{Status: wire.Verified}
+}
+
+// Renews reports whether a body should replace the stored one of the same version: it carries
+// another proof, and doesn't swap one that verifies for one that doesn't.
+func Renews(body, storedBody []byte, trust, storedTrust Trust, now time.Time) bool {
+	if trust == nil || storedTrust.Step(now).Reason == "" && trust.Step(now).Reason != "" {
+		return false
+	}
+	next, _ := jsondoc.Decode(body)
+	stored, _ := jsondoc.Decode(storedBody)
+	proof := jsondoc.At(next, "/proof")
+	return proof != nil && !jsondoc.Equal(proof, jsondoc.At(stored, "/proof"))
 }

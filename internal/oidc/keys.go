@@ -1,0 +1,163 @@
+package oidc
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+	"time"
+
+	gooidc "github.com/coreos/go-oidc/v3/oidc"
+	"github.com/go-jose/go-jose/v4"
+
+	"github.com/skillregistry/skill-registry/internal/weborigin"
+	"github.com/skillregistry/skill-registry/policy"
+)
+
+const (
+	// keyAge is when keys are fetched again, in the background, so that a withdrawn one stops working.
+	keyAge = 5 * time.Minute
+	// keyLife is how long known keys are used while the issuer is down.
+	keyLife = 24 * time.Hour
+	// fetchGap spaces fetches, so that made-up key ids can't be used to flood the issuer.
+	fetchGap     = time.Second
+	fetchTimeout = 4 * time.Second
+)
+
+func algorithms[T ~string]() []T {
+	return []T{"RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512", "EdDSA"}
+}
+
+// A keySet holds one issuer's keys. The library's own never drops a withdrawn key until it meets
+// an unknown one, and fetches again for every JWT that fails.
+type keySet struct {
+	issuer string
+	config Config
+
+	mu        sync.Mutex
+	keys      []jose.JSONWebKey
+	fetchedAt time.Time
+	triedAt   time.Time
+	failed    bool          // the last fetch did
+	fetching  chan struct{} // closed when the fetch under way ends; nil if there is none
+}
+
+// prepare makes sure that the keys are recent enough to judge a JWT.
+func (k *keySet) prepare(ctx context.Context, raw string) error {
+	jws, err := jose.ParseSignedCompact(raw, algorithms[jose.SignatureAlgorithm]())
+	if err != nil {
+		return policy.Unauthenticated("the JWT is malformed, or is not signed with a public key")
+	}
+	known := len(k.candidates(jws)) > 0
+	fetched := k.refresh(known)
+	if known {
+		return nil
+	}
+	select {
+	case <-fetched:
+	case <-ctx.Done():
+		return ErrIssuerDown
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.failed {
+		return ErrIssuerDown
+	}
+	return nil
+}
+
+// refresh starts a fetch if one is due, and returns a channel to wait for it on.
+func (k *keySet) refresh(known bool) <-chan struct{} {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.fetching != nil || known && k.config.Now().Sub(k.fetchedAt) < keyAge {
+		return k.fetching
+	}
+	done := make(chan struct{})
+	k.fetching = done
+	pause := fetchGap - k.config.Now().Sub(k.triedAt)
+	go func() {
+		defer close(done)
+		time.Sleep(pause)
+		keys, err := k.fetch()
+		if err != nil {
+			k.config.Log.Warn("can't fetch an issuer's keys", "issuer", k.issuer, "error", err)
+		}
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.triedAt, k.failed, k.fetching = k.config.Now(), err != nil, nil
+		if err == nil {
+			k.keys, k.fetchedAt = keys, k.triedAt
+		}
+	}()
+	return done
+}
+
+func (k *keySet) fetch() ([]jose.JSONWebKey, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), fetchTimeout)
+	defer cancel()
+	provider, err := gooidc.NewProvider(gooidc.ClientContext(ctx, k.config.Client), k.issuer)
+	if err != nil {
+		return nil, err
+	}
+	var discovery struct {
+		KeysURL string `json:"jwks_uri"`
+	}
+	if err := provider.Claims(&discovery); err != nil {
+		return nil, err
+	}
+	if u, err := url.Parse(discovery.KeysURL); err != nil || !weborigin.Secure(u) {
+		return nil, errors.New("jwks_uri is not an https URL")
+	}
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, discovery.KeysURL, nil)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := k.config.Client.Do(req)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	var set struct{ Keys []json.RawMessage }
+	if err := json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&set); err != nil || resp.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("jwks_uri gave HTTP %d and no key set", resp.StatusCode)
+	}
+	var keys []jose.JSONWebKey
+	for _, raw := range set.Keys {
+		// A key of a kind that we don't know doesn't spoil the others.
+		var key jose.JSONWebKey
+		if key.UnmarshalJSON(raw) == nil && key.IsPublic() && key.Use != "enc" {
+			keys = append(keys, key)
+		}
+	}
+	return keys, nil
+}
+
+func (k *keySet) candidates(jws *jose.JSONWebSignature) []jose.JSONWebKey {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.config.Now().Sub(k.fetchedAt) > keyLife {
+		return nil
+	}
+	id := jws.Signatures[0].Header.KeyID
+	return slices.DeleteFunc(slices.Clone(k.keys), func(key jose.JSONWebKey) bool { return id != "" && key.KeyID != id })
+}
+
+// VerifySignature implements go-oidc's KeySet, with the keys at hand.
+func (k *keySet) VerifySignature(_ context.Context, raw string) ([]byte, error) {
+	jws, err := jose.ParseSignedCompact(raw, algorithms[jose.SignatureAlgorithm]())
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range k.candidates(jws) {
+		if payload, err := jws.Verify(key); err == nil {
+			return payload, nil
+		}
+	}
+	return nil, errors.New("no key verifies the signature")
+}

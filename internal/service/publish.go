@@ -1,0 +1,177 @@
+package service
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skillregistry/skill-registry/internal/version"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/store"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+// PublishOptions apply to every descriptor of one request.
+type PublishOptions struct {
+	Account string // the caller's, if empty
+	DryRun  bool
+	Strict  []wire.WarningCode
+}
+
+// An Outcome is what became of one descriptor. If Err is set, only ID and Version may be.
+type Outcome struct {
+	wire.Published
+	Err error
+}
+
+// A publishJob is one request's descriptors on their way to a commit.
+type publishJob struct {
+	caller policy.Caller
+	PublishOptions
+	items []*publishItem // those that passed admission
+	err   error          // what failed them all
+	done  chan struct{}
+}
+
+type publishItem struct {
+	*policy.Candidate
+	version *store.Version
+	outcome *Outcome
+}
+
+// Publish publishes descriptors in order, and returns an outcome for each. Each stands or falls
+// alone, and all that stand are committed together. The error is for what fails them all.
+func (s Session) Publish(ctx context.Context, options PublishOptions, descriptors ...[]byte) ([]Outcome, error) {
+	var err error
+	if options.Account, err = s.ActFor(wire.ScopePublish, options.Account); err != nil {
+		return nil, err
+	}
+	job := &publishJob{caller: s.Caller, PublishOptions: options, done: make(chan struct{})}
+	outcomes := make([]Outcome, len(descriptors))
+	job.items = s.svc.admit(descriptors, outcomes)
+	if len(job.items) == 0 {
+		return outcomes, nil
+	}
+	if options.DryRun {
+		err := s.svc.store.Read(ctx, func(tx *store.Tx) error {
+			_, err := s.svc.decide(tx, []*publishJob{job})
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+		return outcomes, job.err
+	}
+	wait := time.NewTimer(queueTimeout)
+	defer wait.Stop()
+	select {
+	case s.svc.publishes <- job:
+		<-job.done
+		return outcomes, job.err
+	case <-wait.C:
+		return nil, fmt.Errorf("%w: too many publishes are waiting", store.ErrUnavailable)
+	}
+}
+
+// admit does all that needs no stored state, before the head lock and on every core.
+func (s *Service) admit(descriptors [][]byte, outcomes []Outcome) []*publishItem {
+	items := make([]*publishItem, len(descriptors))
+	inParallel(len(descriptors), func(i int) {
+		c, err := policy.Admit(s.Edition, descriptors[i])
+		outcomes[i] = Outcome{wire.Published{ID: c.ID, Version: c.Version}, err}
+		if err == nil {
+			items[i] = &publishItem{c, &store.Version{
+				Key:     policy.Key(c.ID),
+				Release: policy.Release{Version: c.Version, SortKey: version.Key(c.Version), Status: wire.Active, Access: c.Access},
+				Digest:  policy.Digest(c.Body), Size: len(c.Body), Body: c.Body,
+			}, &outcomes[i]}
+		}
+	})
+	return slices.DeleteFunc(items, func(item *publishItem) bool { return item == nil })
+}
+
+// inParallel calls do for 0 to n-1, on every core. A panic reaches the caller's goroutine.
+func inParallel(n int, do func(i int)) {
+	if n == 1 {
+		do(0)
+		return
+	}
+	var group errgroup.Group
+	workers := min(n, runtime.GOMAXPROCS(0))
+	for first := range workers {
+		group.Go(func() (err error) {
+			defer recoverInto(&err)
+			for i := first; i < n; i += workers {
+				do(i)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		panic(err)
+	}
+}
+
+// recoverInto keeps a fault outside a request's goroutine from ending the process.
+func recoverInto(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+	}
+}
+
+// queueTimeout bounds the wait for a place in a commit.
+const queueTimeout = 4 * time.Second
+
+// commitPublishes lets the publishes that arrive during one commit share the next. Commits are
+// serial under the head lock, so this is what lets throughput rise with concurrency.
+func (s *Service) commitPublishes() {
+	for {
+		var jobs []*publishJob
+		select {
+		case <-s.life.Done():
+			return
+		case job := <-s.publishes:
+			jobs = append(jobs, job)
+		}
+		for size := jobs[0].weight(); size < policy.MaxBatchBytes/4; {
+			select {
+			case job := <-s.publishes:
+				jobs, size = append(jobs, job), size+job.weight()
+				continue
+			default:
+			}
+			break
+		}
+		err := s.commit(jobs)
+		for _, job := range jobs {
+			if err != nil {
+				job.err = err
+			}
+			close(job.done)
+		}
+	}
+}
+
+// weight counts each descriptor as at least 4 KiB, so that a commit is bounded in rows as well as bytes.
+func (j *publishJob) weight() (bytes int) {
+	for _, item := range j.items {
+		bytes += max(len(item.Body), 4<<10)
+	}
+	return bytes
+}
+
+func (s *Service) commit(jobs []*publishJob) (err error) {
+	defer recoverInto(&err)
+	return s.store.Write(s.life, func(tx *store.Tx) error {
+		l, err := s.decide(tx, jobs)
+		if err == nil {
+			l.save(tx)
+		}
+		return err
+	})
+}

@@ -1,0 +1,32 @@
+package service
+
+import (
+	"errors"
+
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+// Validate says whether a descriptor would be admitted. It reads and stores nothing.
+func (s *Service) Validate(descriptor []byte) *wire.Validation {
+	result := &wire.Validation{Errors: []skill.FieldError{}, Warnings: []wire.Warning{}}
+	c, err := policy.Admit(s.Edition, descriptor)
+	refusal, refused := errors.AsType[*skill.Error](err)
+	switch {
+	case !refused:
+		result.Valid, result.Warnings = true, c.Warnings
+	case refusal.Code == skill.CodeVersionIncompatible:
+		const path = "/protocol/version"
+		doc, _ := jsondoc.Decode(jsondoc.UTF8(descriptor))
+		actual, _ := jsondoc.At(doc, path).(string)
+		result.Errors = []skill.FieldError{{
+			Path: path, Message: refusal.Message, Actual: jsondoc.Clip(actual),
+			Expected: "a version compatible with " + s.Edition.Traits().ProtocolVersion,
+		}}
+	default:
+		result.Errors = refusal.Fields()
+	}
+	return result
+}
