@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"math"
 	"net/url"
 	"slices"
 	"strings"
@@ -50,6 +51,11 @@ func Digest(body []byte) string {
 //
 // On a refusal the Candidate still has the ID and Version, where they are well-formed.
 func Admit(edition skill.Edition, data []byte) (*Candidate, error) {
+	return AdmitListing(edition, data, math.MaxInt)
+}
+
+// AdmitListing is Admit with a bound on the faults that are listed. The last then says how many are not.
+func AdmitListing(edition skill.Edition, data []byte, mostFaults int) (*Candidate, error) {
 	c := &Candidate{}
 	data = jsondoc.UTF8(data)
 	if len(data) > MaxDescriptorBytes {
@@ -76,7 +82,7 @@ func Admit(edition skill.Edition, data []byte) (*Candidate, error) {
 	a.fields = append(edition.ValidateValue(skill.KindDescriptor, doc), a.fields...)
 	a.checkSecrets()
 	if len(a.fields) > 0 {
-		return c, skill.Invalid(a.report()...)
+		return c, skill.Invalid(a.report(mostFaults)...)
 	}
 	c.Access, c.Body, c.Warnings = skill.Access(a.text("/access")), jsondoc.Compact(data), doubts(doc)
 	return c, nil
@@ -104,9 +110,13 @@ func (a *admission) fail(path, message string, expected, actual any) {
 }
 
 // report keeps the first fault of each field, in order of path.
-func (a *admission) report() []skill.FieldError {
+func (a *admission) report(most int) []skill.FieldError {
 	slices.SortStableFunc(a.fields, func(x, y skill.FieldError) int { return strings.Compare(x.Path, y.Path) })
-	return slices.CompactFunc(a.fields, func(x, y skill.FieldError) bool { return x.Path == y.Path })
+	fields := slices.CompactFunc(a.fields, func(x, y skill.FieldError) bool { return x.Path == y.Path })
+	if more := len(fields) - most; more > 0 {
+		return append(fields[:most], skill.FieldError{Message: fmt.Sprintf("%d more faults are not listed", more), Expected: "no fault", Actual: more})
+	}
+	return fields
 }
 
 func (a *admission) checkRules() {

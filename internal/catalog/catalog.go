@@ -77,7 +77,7 @@ func (c *Catalog) reload(ctx context.Context) error {
 	)
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			p := newPreparer(c.edition, c.log)
+			p := newPreparer(c.edition, c.log, true)
 			for chunk := range chunks {
 				changes := p.prepareAll(chunk)
 				adding.Lock()
@@ -114,7 +114,7 @@ func (c *Catalog) reload(ctx context.Context) error {
 
 // apply moves the state to a later head of the same history.
 func (c *Catalog) apply(update *store.Update, faces []store.Face) {
-	changes := newPreparer(c.edition, c.log).prepareAll(faces)
+	changes := newPreparer(c.edition, c.log, len(faces) > 20).prepareAll(faces)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, change := range changes {

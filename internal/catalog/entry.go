@@ -102,14 +102,17 @@ type summary struct {
 
 // A preparer turns stored rows into changes. It belongs to one goroutine.
 type preparer struct {
-	edition  skill.Edition
-	log      *slog.Logger
-	analyzer *search.Analyzer
-	scratch  []byte
+	edition skill.Edition
+	log     *slog.Logger
+	analyze func(search.Text) search.Terms
+	scratch []byte
 }
 
-func newPreparer(edition skill.Edition, log *slog.Logger) *preparer {
-	return &preparer{edition: edition, log: log, analyzer: search.NewAnalyzer()}
+func newPreparer(edition skill.Edition, log *slog.Logger, many bool) *preparer {
+	if many { // an Analyzer is quicker, once its cache of words has filled
+		return &preparer{edition: edition, log: log, analyze: search.NewAnalyzer().Analyze}
+	}
+	return &preparer{edition: edition, log: log, analyze: search.Analyze}
 }
 
 func (p *preparer) prepareAll(faces []store.Face) []change {
@@ -149,13 +152,13 @@ func (p *preparer) prepare(face *store.Face) change {
 
 	text := search.Text{ID: e.ID, Name: d.Name, Description: d.Description}
 	if policy.SightOf(p.edition, false, e.Access) == policy.Listed {
-		c.stubTerms = p.analyzer.Analyze(text)
+		c.stubTerms = p.analyze(text)
 	}
 	text.Tags = d.Tags
 	for _, input := range d.Inputs {
 		text.Inputs = append(text.Inputs, search.Input(input))
 	}
-	c.entry, c.terms = e, p.analyzer.Analyze(text)
+	c.entry, c.terms = e, p.analyze(text)
 	return c
 }
 

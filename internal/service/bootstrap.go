@@ -71,25 +71,22 @@ func addAdminToken(tx *store.Tx, name, secret string, bootstrap bool) error {
 	return nil
 }
 
-// Seed publishes descriptors as admin if the registry has never held a skill, and returns how many.
-func (s *Service) Seed(ctx context.Context, descriptors [][]byte) (int, error) {
+// Seed publishes descriptors as admin if the registry has never held a skill.
+func (s *Service) Seed(ctx context.Context, descriptors [][]byte) error {
 	job := &publishJob{
 		caller:         policy.Caller{Scopes: []wire.Scope{wire.ScopeAdmin}},
 		PublishOptions: PublishOptions{Account: policy.AdminAccount},
 	}
 	outcomes := make([]Outcome, len(descriptors))
 	job.items = s.admit(descriptors, outcomes)
-	seeded := 0
-	err := s.store.Write(ctx, func(tx *store.Tx) error {
+	return s.store.Write(ctx, func(tx *store.Tx) error {
 		if existing, err := tx.ForeignIDs("", ""); err != nil || len(existing) > 0 {
 			return err
 		}
 		l, err := s.decide(tx, []*publishJob{job})
 		if err == nil {
 			l.save(tx)
-			seeded = len(l.added)
 		}
 		return err
 	})
-	return seeded, err
 }

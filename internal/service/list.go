@@ -28,8 +28,6 @@ type Search struct {
 type Listing struct {
 	*catalog.Listing
 	NextCursor string
-	// Whole says that there was no limit, so the hits should be streamed.
-	Whole bool
 }
 
 // List returns the skills that the caller may see and that match: by rank if there is text, and
@@ -53,7 +51,7 @@ func (s Session) List(ask Search) (Listing, error) {
 	if err != nil {
 		return Listing{}, err
 	}
-	listing := Listing{Listing: found, Whole: q.Limit == 0}
+	listing := Listing{Listing: found}
 	if found.Next != nil {
 		listing.NextCursor = encodeCursor(list, found.Next)
 	}

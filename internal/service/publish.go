@@ -82,7 +82,7 @@ func (s Session) Publish(ctx context.Context, options PublishOptions, descriptor
 func (s *Service) admit(descriptors [][]byte, outcomes []Outcome) []*publishItem {
 	items := make([]*publishItem, len(descriptors))
 	inParallel(len(descriptors), func(i int) {
-		c, err := policy.Admit(s.Edition, descriptors[i])
+		c, err := s.admitOne(descriptors[i], max(faultsOfMany, faultsOfOne/len(descriptors)))
 		outcomes[i] = Outcome{wire.Published{ID: c.ID, Version: c.Version}, err}
 		if err == nil {
 			items[i] = &publishItem{c, &store.Version{

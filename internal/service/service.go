@@ -9,11 +9,13 @@ import (
 	"crypto/rand"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"strings"
 	"sync"
 
 	"github.com/skillregistry/skill-registry/internal/catalog"
 	"github.com/skillregistry/skill-registry/internal/oidc"
+	"github.com/skillregistry/skill-registry/internal/origin"
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/store"
 )
@@ -25,6 +27,8 @@ type Options struct {
 	Quota int64
 	// Issuers verifies JWTs. Nil trusts no issuer.
 	Issuers *oidc.Issuers
+	// Outside reaches providers' sites.
+	Outside *origin.Client
 	Log     *slog.Logger
 }
 
@@ -35,6 +39,8 @@ type Service struct {
 	catalog *catalog.Catalog
 
 	publishes chan *publishJob
+	// heavy has a place a core for admitting a large descriptor, which can take tens of megabytes.
+	heavy chan struct{}
 	// life ends at Close, and work is what runs until then.
 	life context.Context
 	end  func()
@@ -53,7 +59,7 @@ func Open(ctx context.Context, db *store.Store, options Options) (*Service, erro
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{Options: options, store: db, publishes: make(chan *publishJob)}
+	s := &Service{Options: options, store: db, publishes: make(chan *publishJob), heavy: make(chan struct{}, runtime.GOMAXPROCS(0))}
 	if s.catalog, err = catalog.Open(ctx, db, options.Edition, options.Log); err != nil {
 		return nil, err
 	}

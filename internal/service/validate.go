@@ -9,10 +9,25 @@ import (
 	"github.com/skillregistry/skill-registry/wire"
 )
 
+// The most faults that are listed for one descriptor, and for each in a large batch. Without a
+// bound, a reply could be a hundred times the size of its request.
+const (
+	faultsOfOne  = 2000
+	faultsOfMany = 50
+)
+
+func (s *Service) admitOne(descriptor []byte, mostFaults int) (*policy.Candidate, error) {
+	if len(descriptor) > 16<<10 {
+		s.heavy <- struct{}{}
+		defer func() { <-s.heavy }()
+	}
+	return policy.AdmitListing(s.Edition, descriptor, mostFaults)
+}
+
 // Validate says whether a descriptor would be admitted. It reads and stores nothing.
 func (s *Service) Validate(descriptor []byte) *wire.Validation {
 	result := &wire.Validation{Errors: []skill.FieldError{}, Warnings: []wire.Warning{}}
-	c, err := policy.Admit(s.Edition, descriptor)
+	c, err := s.admitOne(descriptor, faultsOfOne)
 	refusal, refused := errors.AsType[*skill.Error](err)
 	switch {
 	case !refused:

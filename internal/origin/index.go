@@ -1,0 +1,88 @@
+package origin
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+const (
+	wellKnown     = "/.well-known/skill-sharing"
+	maxIndexBytes = 32 << 20
+	// Parallel is how many descriptors are fetched from a site at once.
+	Parallel = 4
+)
+
+// IndexURL returns the URL of the index that a user means: a bare origin stands for its well-known one.
+func IndexURL(text string) (string, error) {
+	u, err := url.Parse(text)
+	if err != nil || !policy.IsWebURL(text) || len(text) > 2000 || u.User != nil || policy.Redact(text) != text {
+		return "", errors.New("must be an http or https URL of at most 2,000 characters, with no credentials in it")
+	}
+	if u.Path == "" || u.Path == "/" {
+		u.Path = wellKnown
+	}
+	u.Fragment = ""
+	return u.String(), nil
+}
+
+// Index fetches an index. It is nil if the validators still hold.
+func (c *Client) Index(ctx context.Context, edition skill.Edition, url string, known Validators) (*skill.Index, Validators, error) {
+	resp, err := c.Get(ctx, Request{URL: url, MaxBytes: maxIndexBytes, Validators: known, WireVersion: edition.Traits().WireVersion})
+	if err != nil || resp.NotModified {
+		return nil, known, err
+	}
+	index, err := edition.ParseIndex(resp.Body)
+	if err != nil {
+		return nil, known, fmt.Errorf("the index is invalid: %w", err)
+	}
+	return index, resp.Validators, edition.CheckCompatible(index.Protocol.Version, edition.Traits().ProtocolVersion)
+}
+
+// Descriptor fetches the descriptor of an index's entry, and checks that the two agree. It doesn't
+// validate the descriptor.
+func (c *Client) Descriptor(ctx context.Context, edition skill.Edition, entry skill.IndexEntry, known Validators) (*Response, error) {
+	resp, err := c.Get(ctx, Request{
+		URL: entry.DescriptorURL, MaxBytes: 2 * policy.MaxDescriptorBytes, Validators: known, WireVersion: edition.Traits().WireVersion,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("fetch the descriptor: %w", err)
+	}
+	if resp.NotModified {
+		return resp, nil
+	}
+	return resp, agree(entry, resp.Body)
+}
+
+func agree(entry skill.IndexEntry, descriptor []byte) error {
+	doc, problem := jsondoc.Decode(jsondoc.UTF8(descriptor))
+	if problem != nil {
+		return skill.Invalid(skill.FieldError(*problem))
+	}
+	var differing []string
+	for _, field := range [][2]string{
+		{"id", entry.ID}, {"version", entry.Version}, {"name", entry.Name}, {"description", entry.Description},
+		{"capability_type", string(entry.CapabilityType)}, {"access", string(entry.Access)},
+	} {
+		if jsondoc.At(doc, "/"+field[0]) != field[1] {
+			differing = append(differing, field[0])
+		}
+	}
+	if differing != nil {
+		return fmt.Errorf("the descriptor and its index entry differ in %s", strings.Join(differing, ", "))
+	}
+	return nil
+}
+
+// EntryHash changes when anything in an entry does.
+func EntryHash(entry skill.IndexEntry) string {
+	text, _ := json.Marshal(entry) // strings always encode
+	return policy.Digest(text)
+}
