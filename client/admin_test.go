@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/skillregistry/skill-registry/client"
+	"github.com/skillregistry/skill-registry/internal/server"
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
 )
@@ -30,6 +31,20 @@ func TestAccountsAndTokens(t *testing.T) {
 	succeeds(t, acme.RevokeToken(ctx, "acme", parent.ID, client.RevokeOptions{Cascade: true}))
 	lists(t, acme.Tokens(ctx, "acme"), nameAndSecret, "first")
 	refused(t, acme.RevokeToken(ctx, "acme", parent.ID, client.RevokeOptions{}), skill.CodeNotFound, "")
+}
+
+func TestIdentities(t *testing.T) {
+	const issuer = "https://issuer.invalid" // contacted only when a JWT arrives
+	w := newWorld(t, func(c *server.Config) { c.OIDCIssuers, c.OIDCAudiences = []string{issuer}, []string{"registry"} })
+	acme, ctx := w.account("acme"), t.Context()
+	var last *wire.Identity
+	for _, subject := range []string{"a", "b", "c"} {
+		last = must(acme.CreateIdentity(ctx, wire.NewIdentity{Issuer: issuer, Claims: map[string]string{"sub": subject}, Scopes: []wire.Scope{wire.ScopeRead}}))(t)
+	}
+	subject := func(i wire.Identity) string { return i.Claims["sub"] }
+	lists(t, acme.Identities(ctx, client.ListOptions{}), subject, "a", "b", "c")
+	succeeds(t, acme.DeleteIdentity(ctx, last.ID, client.RevokeOptions{}))
+	lists(t, w.admin.Identities(ctx, client.ListOptions{Account: "acme"}), subject, "a", "b")
 }
 
 func TestGrants(t *testing.T) {

@@ -27,8 +27,8 @@ type world struct {
 	admin, stranger *client.Client
 }
 
-func newWorld(t *testing.T) *world {
-	registry := registrytest.Start(t)
+func newWorld(t *testing.T, options ...registrytest.Option) *world {
+	registry := registrytest.Start(t, options...)
 	w := &world{t: t, url: registry.URL}
 	w.admin, w.stranger = w.client(registry.AdminToken), w.client("")
 	return w

@@ -13,6 +13,7 @@ import (
 
 	"github.com/skillregistry/skill-registry/client"
 	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
 )
 
 // The exit codes besides 0.
@@ -104,6 +105,8 @@ func (a *app) advise(refusal *skill.Error) []string {
 	switch {
 	case refusal.Code == skill.CodeAuthRequired && anonymous:
 		return []string{fmt.Sprintf(`No token was sent to %s. Run "registry login", or set REGISTRY_TOKEN.`, a.connected.url)}
+	case strings.Contains(refusal.Message, wire.HeaderAccount):
+		return []string{"Set REGISTRY_ACCOUNT to send that header."}
 	case refusal.Code == skill.CodeAuthRequired, refusal.Reason() == "missing_scope":
 		return []string{fmt.Sprintf("The token came from %s.", a.connected.tokenFrom)}
 	case refusal.Reason() == "would_widen":

@@ -136,6 +136,9 @@ func (a *app) record(r *report, o outcome) {
 
 func (a *app) noteFindings(o outcome) {
 	for _, f := range o.Errors {
+		if f.Path == "" && o.ID != "" { // the whole descriptor was refused
+			f.Message = o.ID + ": " + f.Message
+		}
 		a.note("%s: error: %s", f.in(o.File), f)
 	}
 	for _, f := range o.Warnings {

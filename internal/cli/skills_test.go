@@ -15,8 +15,8 @@ import (
 )
 
 // adminShell starts a registry, which the shell finds as it would one that serve runs.
-func adminShell(t *testing.T) shell {
-	registry := registrytest.Start(t)
+func adminShell(t *testing.T, options ...registrytest.Option) shell {
+	registry := registrytest.Start(t, options...)
 	sh := newShell(t)
 	putFile(t, sh.env["REGISTRY_DATA_DIR"], localURLFile, registry.URL+"\n")
 	putFile(t, sh.env["REGISTRY_DATA_DIR"], localTokenFile, registry.AdminToken+"\n")
@@ -30,9 +30,9 @@ func (s shell) newAccount(name string) shell {
 	return s.with("REGISTRY_TOKEN", s.ok("token", "create", "first", "--account", name, "--scope", "read,publish,manage").stdout)
 }
 
-func (s shell) publish(descriptors ...string) transcript {
+func (s shell) publish(descriptors ...string) {
 	s.t.Helper()
-	return s.pipe(descriptors...).ok("publish")
+	s.pipe(descriptors...).ok("publish")
 }
 
 func TestPublishKeepsBytesAndReportsEachDocument(t *testing.T) {
@@ -53,7 +53,7 @@ func TestPublishKeepsBytesAndReportsEachDocument(t *testing.T) {
 		skillText("b", "1.0.0", "false", "fal se"), odd, skillText("a", "1.0.0"),
 		indentedText(t, skillText("c", "1.0.0", `"api"`, `"API"`)), skillText("d", "1.0.0", `"string"`, `"text"`))
 	mixed.fails("publish").prints("1 published, 1 unchanged, 3 failed, 1 warning").
-		notes("<stdin>:1:", "<stdin>:3:1: error: version 1.0.0 exists", "(version_exists)", "<stdin>:11:3: error: /capability_type", "warning: /inputs/0/type")
+		notes("<stdin>:1:", "<stdin>:3:1: error: a: version 1.0.0 exists", "(version_exists)", "<stdin>:11:3: error: /capability_type", "warning: /inputs/0/type")
 	if r := decoded[report](mixed.fails("publish", "--json")); r.Failed != 3 || r.Results[4].Status != statusUnchanged || r.Results[2].Errors[0].Reason != "version_exists" {
 		t.Errorf("got %+v", r)
 	}
