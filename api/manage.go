@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"net/http"
 
 	"github.com/skillregistry/skill-registry/internal/service"
 	"github.com/skillregistry/skill-registry/store"
@@ -67,6 +68,26 @@ func (x *call) deleteIdentity() error {
 		return x.query.err
 	}
 	return x.noContent(x.Session.DeleteIdentity(x.ctx(), x.param("id"), cascade))
+}
+
+func (x *call) verifyDomain() error {
+	if err := x.Wait(); err != nil {
+		return err
+	}
+	return x.ok(x.Session.VerifyDomain(x.ctx(), x.param("id")))
+}
+
+func (x *call) getSource() error { return x.ok(x.Session.Source(x.ctx(), x.param("id"))) }
+
+func (x *call) syncSource() error {
+	if err := x.Wait(); err != nil {
+		return err
+	}
+	source, ended, err := x.Session.SyncSource(x.ctx(), x.param("id"))
+	if err == nil && !ended {
+		return x.json(http.StatusAccepted, source)
+	}
+	return x.ok(source, err)
 }
 
 func (x *call) audit() error {

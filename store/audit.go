@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"time"
 
 	"github.com/skillregistry/skill-registry/policy"
@@ -18,8 +17,7 @@ type auditRow struct {
 func (tx *Tx) Audit(by policy.Caller, action, account, target string, details any) {
 	row := auditRow{by: by, action: action, account: account, target: target}
 	if details != nil {
-		text, _ := json.Marshal(details) // callers pass plain data
-		row.details = string(text)
+		row.details = jsonText(details)
 	}
 	tx.wrote = true
 	tx.audit = append(tx.audit, row)

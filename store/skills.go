@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -149,8 +148,7 @@ func (v Verification) trustJSON() string {
 	if v.Trust == nil {
 		return ""
 	}
-	text, _ := json.Marshal(v.Trust) // strings and times always encode
-	return string(text)
+	return jsonText(v.Trust)
 }
 
 // SaveStatus stores a version's status, and why and by whom it was set.

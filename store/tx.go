@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -156,7 +157,10 @@ func query[T any](tx *Tx, sql string, args ...any) ([]T, error) {
 
 // first is query for at most one row. It returns nil for none.
 func first[T any](tx *Tx, sql string, args ...any) (*T, error) {
-	rows, err := query[T](tx, sql, args...)
+	return firstOf(query[T](tx, sql, args...))
+}
+
+func firstOf[T any](rows []T, err error) (*T, error) {
 	if err != nil || len(rows) == 0 {
 		return nil, err
 	}
@@ -170,6 +174,17 @@ func single[T any](ctx context.Context, s *Store, sql string, args ...any) (rows
 		return err
 	})
 	return rows, err
+}
+
+// singleRow is single for at most one row. It returns nil for none.
+func singleRow[T any](ctx context.Context, s *Store, sql string, args ...any) (*T, error) {
+	return firstOf(single[T](ctx, s, sql, args...))
+}
+
+// jsonText encodes plain data for a jsonb column.
+func jsonText(value any) string {
+	text, _ := json.Marshal(value) // plain data always encodes
+	return string(text)
 }
 
 // column collects one field of each item, for unnest.

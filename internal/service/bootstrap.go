@@ -78,7 +78,10 @@ func (s *Service) Seed(ctx context.Context, descriptors [][]byte) error {
 		PublishOptions: PublishOptions{Account: policy.AdminAccount},
 	}
 	outcomes := make([]Outcome, len(descriptors))
-	job.items = s.admit(descriptors, outcomes)
+	var err error
+	if job.items, err = s.verify(ctx, s.admit(descriptors, outcomes)); err != nil {
+		return err
+	}
 	return s.store.Write(ctx, func(tx *store.Tx) error {
 		if existing, err := tx.ForeignIDs("", ""); err != nil || len(existing) > 0 {
 			return err

@@ -43,6 +43,15 @@ func getItem[T any](s Session, tx *store.Tx, kind store.Kind, id string) (*T, er
 	return item, err
 }
 
+// readItem is getItem in a transaction of its own.
+func readItem[T any](ctx context.Context, s Session, kind store.Kind, id string) (item *T, err error) {
+	err = s.read(ctx, func(tx *store.Tx) error {
+		item, err = getItem[T](s, tx, kind, id)
+		return err
+	})
+	return item, err
+}
+
 // roomFor checks that an account exists, and may have one more item of a kind.
 func (s Session) roomFor(tx *store.Tx, kind store.Kind, account string) error {
 	if _, err := needAccount(tx, account); err != nil {

@@ -53,9 +53,8 @@ func (s Session) Publish(ctx context.Context, options PublishOptions, descriptor
 	}
 	job := &publishJob{caller: s.Caller, PublishOptions: options, done: make(chan struct{})}
 	outcomes := make([]Outcome, len(descriptors))
-	job.items = s.svc.admit(descriptors, outcomes)
-	if len(job.items) == 0 {
-		return outcomes, nil
+	if job.items, err = s.svc.verify(ctx, s.svc.admit(descriptors, outcomes)); err != nil || len(job.items) == 0 {
+		return outcomes, err
 	}
 	if options.DryRun {
 		err := s.svc.store.Read(ctx, func(tx *store.Tx) error {

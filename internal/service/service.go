@@ -41,6 +41,8 @@ type Service struct {
 	publishes chan *publishJob
 	// heavy has a place a core for admitting a large descriptor, which can take tens of megabytes.
 	heavy chan struct{}
+	// demanded has a place for each sync that a request has asked for.
+	demanded chan struct{}
 	// life ends at Close, and work is what runs until then.
 	life context.Context
 	end  func()
@@ -59,12 +61,16 @@ func Open(ctx context.Context, db *store.Store, options Options) (*Service, erro
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{Options: options, store: db, publishes: make(chan *publishJob), heavy: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	s := &Service{
+		Options: options, store: db, publishes: make(chan *publishJob),
+		heavy: make(chan struct{}, runtime.GOMAXPROCS(0)), demanded: make(chan struct{}, jobWorkers),
+	}
 	if s.catalog, err = catalog.Open(ctx, db, options.Edition, options.Log); err != nil {
 		return nil, err
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
 	s.work.Go(s.commitPublishes)
+	s.startBackground()
 	return s, nil
 }
 
