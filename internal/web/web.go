@@ -1,11 +1,80 @@
-// Package web renders the catalog for people.
+// Package web renders the catalog for people: search, a skill's pages, accounts, a validator and
+// the API's reference. Pages pass the same gate and call the same service as the API.
+//
+// A file holds a page's handler and the data of its template, in templates/pages. Handlers return
+// errors, and page.go turns those into pages. Only session.go reads the cookie's token.
 package web
 
 import (
+	"html/template"
+	"net/http"
+	"net/url"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/skillregistry/skill-registry/internal/gate"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
 )
 
+// A site is what the pages share. It doesn't change once it is mounted.
+type site struct {
+	gate   *gate.Gate
+	root   string // the path of the public URL, which a proxy takes off each request
+	forms  *http.CrossOriginProtection
+	pages  map[string]*template.Template
+	assets map[string]func() (asset, error)
+}
+
 // Mount adds the pages to a router.
-func Mount(*echo.Echo, *gate.Gate) {}
+func Mount(router *echo.Echo, g *gate.Gate) {
+	s := &site{gate: g, forms: http.NewCrossOriginProtection(), assets: newAssets()}
+	if public, err := url.Parse(g.PublicURL); err == nil && g.PublicURL != "" {
+		s.root = public.EscapedPath()
+		// A proxy may rewrite Host, which is all that Origin is compared with on plain http.
+		_ = s.forms.AddTrustedOrigin(public.Scheme + "://" + public.Host) // that is an origin's form
+	}
+	s.pages = s.parsePages()
+
+	// What must work in spite of a stale cookie is admitted without a session.
+	withSession, without := (*visit).beginWithCookie, (*visit).Admit
+	reads, posts := []string{http.MethodGet, http.MethodHead}, []string{http.MethodPost}
+	router.Match(reads, "/", s.handle(withSession, (*visit).home))
+	router.Match(reads, skillsPath+"*", s.handle(withSession, (*visit).skillPages))
+	router.Match(reads, accountsPath+":name", s.handle(withSession, (*visit).account))
+	router.Match(reads, "/ui/validate", s.handle(withSession, (*visit).validateForm))
+	router.Match(posts, "/ui/validate", s.handle(withSession, (*visit).validate))
+	router.Match(reads, signInPath, s.handle(withSession, (*visit).signInPage))
+	router.Match(posts, signInPath, s.handle(without, (*visit).signIn))
+	router.Match(posts, signOutPath, s.handle(without, (*visit).signOut))
+	router.Match(reads, "/docs", s.handle(withSession, (*visit).reference))
+	router.Match(reads, assetPath+":name", s.handle(without, (*visit).sendAsset))
+	router.Match(reads, "/ui/*", s.handle(withSession, (*visit).noPage))
+}
+
+func (s *site) edition() skill.Edition { return s.gate.Service.Edition }
+
+// handle runs a page's steps in order, and shows the first refusal instead.
+func (s *site) handle(admit, answer func(*visit) error) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		v := &visit{Exchange: s.gate.Exchange(c.Response(), c.Request()), site: s, query: c.Request().URL.Query()}
+		defer v.End()
+		for _, step := range []func(*visit) error{admit, (*visit).checkOrigin, (*visit).checkQuery, answer} {
+			if err := step(v); err != nil {
+				return v.showProblem(err)
+			}
+		}
+		return nil
+	}
+}
+
+func (v *visit) checkOrigin() error {
+	if v.site.forms.Check(v.Request) != nil {
+		return skill.NewError(skill.CodePermissionDenied, "this form was sent from another site, and was not accepted", nil)
+	}
+	return nil
+}
+
+func (v *visit) reference() error { return v.show(http.StatusOK, "reference", "API reference", nil) }
+
+func (v *visit) noPage() error { return policy.NotFound("page", v.Request.URL.Path) }

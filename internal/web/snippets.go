@@ -1,0 +1,150 @@
+package web
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+// A snippet is code to copy.
+type snippet struct{ Label, Code string }
+
+// A usage writes the snippets for one version. People run what they copy, so the only publisher's
+// text in them is the id and the version, whose grammars are safe, and input names that are plain words.
+type usage struct {
+	*skill.Descriptor
+	edition    skill.Edition
+	baseURL    string
+	needsToken bool
+}
+
+func (u usage) snippets() []snippet {
+	return []snippet{{"CLI", u.cli()}, {"curl", u.curl()}, {"Go", u.golang()}, {"TypeScript", u.typescript()}}
+}
+
+// path is that of the descriptor in the API.
+func (u usage) path() string { return "/skills/" + u.ID + "?version=" + url.QueryEscape(u.Version) }
+
+// examples returns a stand-in JSON value for each input that a call must have, unless a name isn't plain.
+func (u usage) examples() (inputs [][2]string, plain bool) {
+	standIns := map[string]string{"string": `"..."`, "number": "1", "integer": "1", "boolean": "true", "array": "[]", "object": "{}"}
+	for _, input := range u.Inputs {
+		if !input.Required || input.Default != nil {
+			continue
+		}
+		if !consistsOf(input.Name, "_-.") {
+			return nil, false
+		}
+		value, known := standIns[input.Type]
+		if !known {
+			value = "null"
+		}
+		inputs = append(inputs, [2]string{input.Name, value})
+	}
+	return inputs, true
+}
+
+func (u usage) cli() string {
+	words := []string{"registry invoke " + u.ID + " " + u.Version}
+	inputs, plain := u.examples()
+	if !plain {
+		words = append(words, "--inputs inputs.json")
+	}
+	for _, input := range inputs {
+		words = append(words, "--input "+shellWord(input[0]+"="+strings.Trim(input[1], `"`)))
+	}
+	switch u.Auth.Type {
+	case skill.AuthAPIKey:
+		words = append(words, `--api-key "$API_KEY"`)
+	case skill.AuthOAuth2:
+		words = append(words, `--access-token "$ACCESS_TOKEN"`)
+	case skill.AuthCustom:
+		words = append(words, "--header 'NAME: VALUE'")
+	}
+	login := ""
+	if u.needsToken {
+		login = "registry login\n"
+	}
+	return fmt.Sprintf("export REGISTRY_URL=%s\n%s%s", shellWord(u.baseURL), login, strings.Join(words, " \\\n  "))
+}
+
+func (u usage) curl() string {
+	header := ""
+	if u.needsToken {
+		header = `-H "Authorization: Bearer $REGISTRY_TOKEN" \` + "\n  "
+	}
+	return "curl " + header + shellWord(u.baseURL+u.path())
+}
+
+func (u usage) golang() string {
+	options, credentials := "", ""
+	if u.needsToken {
+		options = `, client.WithToken(os.Getenv("REGISTRY_TOKEN"))`
+	}
+	switch u.Auth.Type {
+	case skill.AuthAPIKey:
+		credentials = `APIKey: os.Getenv("API_KEY")`
+	case skill.AuthOAuth2:
+		credentials = `Token: os.Getenv("ACCESS_TOKEN")`
+	case skill.AuthCustom:
+		credentials = `Headers: map[string]string{"NAME": "VALUE"}`
+	}
+	if credentials != "" {
+		credentials = "\tCredentials: client.Credentials{" + credentials + "},\n"
+	}
+	inputs, _ := u.examples()
+	members := make([]string, len(inputs))
+	for i, input := range inputs {
+		members[i] = strconv.Quote(input[0]) + ": " + input[1]
+	}
+	return fmt.Sprintf(`registry, err := client.New(%q%s)
+if err != nil {
+	return err
+}
+release, err := registry.Get(ctx, %q, client.GetOptions{Version: %q})
+if err != nil {
+	return err
+}
+var invoker client.Invoker
+response, err := invoker.Invoke(ctx, release.Descriptor, client.Call{
+	Inputs: []byte(%#q),
+%s})`, u.baseURL, options, u.ID, u.Version, "{"+strings.Join(members, ", ")+"}", credentials)
+}
+
+func (u usage) typescript() string {
+	options, edition := "", ""
+	if u.needsToken {
+		options = ", { token: process.env.REGISTRY_TOKEN }"
+	}
+	if u.edition != skill.Standard {
+		edition = fmt.Sprintf(", { edition: %q }", u.edition)
+	}
+	baseURL, _ := json.Marshal(u.baseURL) // a string always encodes
+	return fmt.Sprintf(`import { createClient, parse } from "skill-registry";
+
+const registry = createClient(%s%s);
+const { data, error } = await registry.GET("/skills/{id}", {
+  params: { path: { id: %q }, query: { version: %q } },
+});
+if (error) throw new Error(error.error.message);
+const skill = parse(data%s);`, baseURL, options, u.ID, u.Version, edition)
+}
+
+// shellWord quotes text for a POSIX shell, if it needs that.
+func shellWord(text string) string {
+	if consistsOf(text, "_-.:/=@") {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// consistsOf reports whether text is one or more ASCII letters, digits and the given marks.
+func consistsOf(text, marks string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && !strings.ContainsRune(marks, r)
+	})
+}

@@ -1,0 +1,82 @@
+package web
+
+import (
+	"embed"
+	"html/template"
+	"io/fs"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/skillregistry/skill-registry/proof"
+)
+
+//go:embed templates
+var templateFiles embed.FS
+
+// parsePages returns each page's template by name, with the layout and the shared parts.
+func (s *site) parsePages() map[string]*template.Template {
+	shared := template.Must(template.New("").Funcs(template.FuncMap{
+		"link": s.link, "asset": s.assetLink, "skillLink": s.skillLink, "diffLink": s.diffLink,
+		"number": number, "counted": counted, "excerpt": excerpt, "sentence": sentence, "indented": indented, "shell": shellWord,
+		"explain": func(reason string) string { return proof.Reason(reason).Explain() },
+		"date":    func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
+		"instant": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+	}).ParseFS(templateFiles, "templates/*.html"))
+	pages := map[string]*template.Template{}
+	names, _ := fs.Glob(templateFiles, "templates/pages/*.html") // the pattern is well-formed
+	for _, name := range names {
+		pages[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(templateFiles, name))
+	}
+	return pages
+}
+
+// link puts a path below the registry's root. It has no host, so pages work under any of the registry's names.
+func (s *site) link(parts ...string) string { return s.root + strings.Join(parts, "") }
+
+// skillLink leads to a skill's latest version if version is empty. An id needs no escaping.
+func (s *site) skillLink(id, version string) string {
+	if version == "" {
+		return s.link(skillsPath, id)
+	}
+	return s.link(skillsPath, id, "?version=", url.QueryEscape(version))
+}
+
+func (s *site) diffLink(id, from, to string) string {
+	return s.link(skillsPath, id, "/-/diff?", url.Values{"from": {from}, "to": {to}}.Encode())
+}
+
+func number(n int) string { return message.NewPrinter(language.English).Sprint(n) }
+
+// counted writes "1 skill" or "4,065 skills".
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return number(n) + " " + noun
+}
+
+// excerpt keeps the first characters of a text.
+func excerpt(most int, text string) string {
+	for i := range text {
+		if most--; most < 0 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
+
+// sentence makes one of the service's messages, which are phrases, stand alone.
+func sentence(phrase string) string {
+	if phrase == "" {
+		return ""
+	}
+	first, size := utf8.DecodeRuneInString(phrase)
+	return string(unicode.ToUpper(first)) + strings.TrimSuffix(phrase[size:], ".") + "."
+}
