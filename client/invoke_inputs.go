@@ -54,7 +54,7 @@ func ParseInputs(descriptor []byte, text map[string]string) (json.RawMessage, er
 }
 
 func isTypeName(name string) bool {
-	return slices.Contains([]string{"string", "number", "integer", "boolean", "object", "array", "null"}, name)
+	return slices.Contains(jsondoc.TypeNames(), name)
 }
 
 // completeInputs checks the given inputs and adds the defaults. Defaults are not checked: they

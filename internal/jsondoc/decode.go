@@ -34,7 +34,7 @@ type Problem struct {
 // Decode reads one JSON value in UTF-8, with numbers as json.Number. It refuses duplicate keys,
 // invalid UTF-8, lone surrogates and whatever exceeds the bounds.
 func Decode(data []byte) (any, *Problem) {
-	dec := decoders.Get().(*jsontext.Decoder)
+	dec, _ := decoders.Get().(*jsontext.Decoder)
 	defer func() {
 		dec.Reset(bytes.NewBuffer(nil))
 		decoders.Put(dec)

@@ -50,6 +50,10 @@ func (e *explainer) walk(failure *jsonschema.ValidationError) {
 	}
 	path := unescape(failure.InstanceLocation)
 	value := At(e.instance, path)
+	// The library leaves an empty key out of a location, which then names the enclosing object.
+	if object, ok := value.(map[string]any); ok && keyword == "type" && !strings.HasSuffix(failure.Message, "got object") {
+		path, value = path+"/", object[""]
+	}
 	var rule map[string]any
 	if base == e.url {
 		rule, _ = At(e.schema, parent(location)).(map[string]any)

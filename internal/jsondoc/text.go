@@ -123,6 +123,15 @@ func Child(pointer, key string) string { return string(jsontext.Pointer(pointer)
 // Item returns the JSON Pointer of an index within the array at pointer.
 func Item(pointer string, index int) string { return pointer + "/" + strconv.Itoa(index) }
 
+// MapKeys returns a JSON Pointer with each of its keys, unescaped, put through change.
+func MapKeys(pointer string, change func(string) string) string {
+	var changed jsontext.Pointer
+	for key := range jsontext.Pointer(pointer).Tokens() {
+		changed = changed.AppendToken(change(key))
+	}
+	return string(changed)
+}
+
 // At returns the value at a JSON Pointer, or nil.
 func At(value any, pointer string) any {
 	for token := range jsontext.Pointer(pointer).Tokens() {

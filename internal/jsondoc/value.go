@@ -32,6 +32,11 @@ func Compare(a, b json.Number) int {
 	return x.Cmp(&y)
 }
 
+// TypeNames lists the type names of JSON Schema.
+func TypeNames() []string {
+	return []string{"string", "number", "integer", "boolean", "object", "array", "null"}
+}
+
 // TypeOf returns the JSON type name of a decoded value.
 func TypeOf(value any) string {
 	switch value.(type) {
