@@ -8,9 +8,11 @@ import (
 
 // A Code is the stable name of a kind of error. It is an error itself, so that
 // errors.Is(err, skill.CodeSkillNotFound) works, also after a trip over the network.
-type Code string
+type Code string //nolint:errname // "code" is the protocol's word
 
 // The protocol's codes.
+//
+//nolint:errname // each is named after its code
 const (
 	CodeValidation          Code = "VALIDATION_ERROR"
 	CodeAuthRequired        Code = "AUTH_REQUIRED"
@@ -22,6 +24,8 @@ const (
 )
 
 // The codes that the registry adds.
+//
+//nolint:errname // each is named after its code
 const (
 	CodeConflict      Code = "CONFLICT"
 	CodeNotFound      Code = "NOT_FOUND"

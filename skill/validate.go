@@ -72,7 +72,7 @@ func (e Edition) Validate(kind Kind, data []byte) []FieldError {
 }
 
 // ValidateValue is Validate for a document that is already decoded into maps, slices and scalars.
-// The caller must have bounded its depth.
+// The caller must have bounded its depth and its numbers.
 func (e Edition) ValidateValue(kind Kind, value any) []FieldError {
 	c := e.Traits().schema()
 	schema, ok := c.kinds[kind]

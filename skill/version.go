@@ -9,7 +9,8 @@ import (
 )
 
 var versionPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(jsondoc.At(standardSchema().tree, "/$defs/SemVer/pattern").(string))
+	pattern, _ := jsondoc.At(standardSchema().tree, "/$defs/SemVer/pattern").(string)
+	return regexp.MustCompile(pattern)
 })
 
 // IsVersion reports whether text is a version by SemVer 2.0. Its numbers may be of any size.
