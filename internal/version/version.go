@@ -2,12 +2,8 @@
 package version
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-
-	"github.com/Masterminds/semver/v3"
 )
 
 // MaxLength is the longest version that the registry admits.
@@ -71,56 +67,6 @@ func MayBreak(from, to string) bool {
 		}
 		if number != "0" {
 			break
-		}
-	}
-	return false
-}
-
-// A Range is a set of versions in npm's syntax, such as "^1.2" or ">=1.0.0 <3 || 4.x".
-type Range struct{ alternatives []alternative }
-
-type alternative struct {
-	constraints *semver.Constraints
-	// As in npm, a pre-release matches only if the alternative names a pre-release of the same core.
-	preReleaseCores map[string]bool
-}
-
-var (
-	preReleaseInRange = regexp.MustCompile(`(\d+\.\d+\.\d+)-[0-9A-Za-z-]`)
-	// The library reads this one as "any version".
-	tildeZero = regexp.MustCompile(`~>?\s*v?0\.0\.0(\s|$)`)
-)
-
-// ParseRange reads a range.
-func ParseRange(text string) (Range, error) {
-	if len(text) > 4*MaxLength {
-		return Range{}, errors.New("the range is too long")
-	}
-	var r Range
-	for part := range strings.SplitSeq(text, "||") {
-		constraints, err := semver.NewConstraint(tildeZero.ReplaceAllString(part, "0.0.x "))
-		if err != nil {
-			return Range{}, fmt.Errorf("parse range: %w", err)
-		}
-		a := alternative{constraints, map[string]bool{}}
-		for _, match := range preReleaseInRange.FindAllStringSubmatch(part, -1) {
-			a.preReleaseCores[match[1]] = true
-		}
-		r.alternatives = append(r.alternatives, a)
-	}
-	return r, nil
-}
-
-// Contains reports whether a valid version is in the range. One with a number beyond 64 bits is in none.
-func (r Range) Contains(version string) bool {
-	parsed, err := semver.StrictNewVersion(version)
-	if err != nil {
-		return false
-	}
-	core, pre := split(version)
-	for _, a := range r.alternatives {
-		if (pre == "" || a.preReleaseCores[core]) && a.constraints.Check(parsed) {
-			return true
 		}
 	}
 	return false
