@@ -112,9 +112,10 @@ func (d *differ) field(path string, a, b side) {
 // breaks reports whether a change to a plain field breaks a caller.
 func breaks(path string, a, b side) bool {
 	switch path {
-	case "/endpoint/method", "/output/content_type", "/auth/type", "/auth/header",
-		"/auth/oauth2/authorization_url", "/auth/oauth2/token_url":
+	case "/endpoint/method", "/output/content_type", "/auth/type", "/auth/oauth2/authorization_url", "/auth/oauth2/token_url":
 		return true
+	case "/auth/header":
+		return !strings.EqualFold(text(a.value, ""), text(b.value, ""))
 	case "/endpoint/content_type":
 		return a.present && a.value != "application/json" || b.present && b.value != "application/json"
 	case "/output/schema":

@@ -2,6 +2,7 @@ package diff
 
 import (
 	"encoding/json"
+	"math/big"
 	"slices"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
@@ -38,6 +39,15 @@ func keywordNarrows(keyword string, a, b side) bool {
 		}
 	case "uniqueItems":
 		return b.value == true
+	case "minLength", "minItems", "minProperties":
+		if b.value == json.Number("0") {
+			return false
+		}
+	case "patternProperties", "prefixItems":
+		// What these no longer cover falls to additionalProperties or items, which may refuse it.
+		if !b.present {
+			return true
+		}
 	}
 	if !a.present || !b.present {
 		return b.present
@@ -74,26 +84,44 @@ func admitsTypes(wide, narrow any) bool {
 	return subset(list(narrow), admitted)
 }
 
-// subset compares by encoded form, in linear time: lists may have tens of thousands of items.
+// subset reports whether every item of one list is in another.
 func subset(part, whole any) bool {
-	encoded := func(item any) string {
-		if number, ok := item.(json.Number); ok {
-			item, _ = number.Float64() // so that 1.0 is 1
+	have := asSet(whole)
+	for item := range asSet(part) {
+		if have[item] == nil {
+			return false
 		}
-		return string(side{item, true}.raw())
 	}
-	have := map[string]bool{}
-	items, _ := whole.([]any)
+	return true
+}
+
+// asSet keys a list's items by their encoded form, so that tens of thousands compare in linear time.
+func asSet(list any) map[string]any {
+	items, _ := list.([]any)
+	set := make(map[string]any, len(items))
 	for _, item := range items {
-		have[encoded(item)] = true
+		if number, ok := item.(json.Number); ok {
+			exact, _ := new(big.Rat).SetString(string(number)) // so that 1.0 is 1, and large integers stay apart
+			set[exact.String()] = true
+		} else {
+			set[string(side{item, true}.raw())] = true
+		}
 	}
-	items, _ = part.([]any)
-	return !slices.ContainsFunc(items, func(item any) bool { return !have[encoded(item)] })
+	return set
 }
 
 func isAnnotation(keyword string) bool {
 	switch keyword {
-	case "title", "description", "examples", "example", "default", "deprecated", "$comment", "$schema":
+	case "title", "description", "examples", "example", "default", "deprecated", "readOnly", "writeOnly", "$comment", "$schema":
+		return true
+	}
+	return false
+}
+
+// holdsNames reports whether the keys under a keyword are names, of which "description" may be one.
+func holdsNames(keyword string) bool {
+	switch keyword {
+	case "properties", "patternProperties", "$defs", "definitions", "dependencies", "dependentRequired", "dependentSchemas":
 		return true
 	}
 	return false
@@ -111,12 +139,13 @@ func withoutAnnotations(schema any) any {
 	case map[string]any:
 		bare := map[string]any{}
 		for keyword, value := range s {
-			switch {
+			switch _, isList := value.([]any); {
 			case isAnnotation(keyword):
-			case keyword == "enum" || keyword == "const":
+			case isList && (keyword == "enum" || keyword == "required" || keyword == "type"):
+				bare[keyword] = asSet(value) // their order means nothing
+			case keyword == "const":
 				bare[keyword] = value
-			case slices.Contains([]string{"properties", "patternProperties", "$defs", "definitions"}, keyword):
-				// The keys here are names, and "description" may be one.
+			case holdsNames(keyword):
 				named := map[string]any{}
 				for _, name := range keys(value, nil) {
 					named[name] = withoutAnnotations(member(value, name).value)
