@@ -63,7 +63,7 @@ func AdmitListing(edition skill.Edition, data []byte, mostFaults int) (*Candidat
 	}
 	doc, problem := jsondoc.Decode(data)
 	if problem != nil {
-		problem.Path = Redact(problem.Path)
+		problem.Path = redactPath(problem.Path)
 		return c, skill.Invalid(skill.FieldError(*problem))
 	}
 	a := admission{doc: doc}

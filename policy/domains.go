@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -18,7 +17,8 @@ const DomainGrace = 7 * 24 * time.Hour
 // ParseDomain returns the lower-case ASCII form of a domain that one party can own.
 func ParseDomain(path, text string) (string, error) {
 	domain, err := idna.New(idna.MapForLookup(), idna.BidiRule(), idna.VerifyDNSLength(true)).ToASCII(strings.TrimSuffix(text, "."))
-	if _, notAddress := netip.ParseAddr(domain); err != nil || notAddress == nil || strings.HasSuffix(domain, ".") {
+	// No top-level domain starts with a digit, and every spelling of an IPv4 address ends in a label that does.
+	if top := domain[strings.LastIndexByte(domain, '.')+1:]; err != nil || top == "" || '0' <= top[0] && top[0] <= '9' {
 		return "", Invalid(path, "must be a domain name, such as acme.com, with no scheme, port or path", "a domain name", text)
 	}
 	if suffix, _ := publicsuffix.PublicSuffix(domain); suffix == domain {
@@ -43,10 +43,14 @@ func MayReserve(account, prefix string, reserved map[string]string) bool {
 
 // VerifiedDomain returns the widest of the domains that a host lies within, or "".
 func VerifiedDomain(host string, domains []string) string {
-	widest := ""
-	if len(domains) > 0 {
-		host, _ = idna.ToASCII(host) // a host that doesn't convert matches nothing
+	if len(domains) == 0 {
+		return ""
 	}
+	host, err := idna.New(idna.MapForLookup(), idna.StrictDomainName(false)).ToASCII(strings.TrimSuffix(host, "."))
+	if err != nil {
+		return ""
+	}
+	widest := ""
 	for _, domain := range domains {
 		if (host == domain || strings.HasSuffix(host, "."+domain)) && (widest == "" || len(domain) < len(widest)) {
 			widest = domain

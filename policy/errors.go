@@ -48,7 +48,7 @@ func Invalid(path, message string, expected, actual any) error {
 	if text, ok := actual.(string); ok {
 		actual = jsondoc.Clip(Redact(text))
 	}
-	return skill.Invalid(skill.FieldError{Path: Redact(path), Message: message, Expected: expected, Actual: actual})
+	return skill.Invalid(skill.FieldError{Path: redactPath(path), Message: message, Expected: expected, Actual: actual})
 }
 
 // A TooLargeError is a VALIDATION_ERROR that HTTP reports as 413.

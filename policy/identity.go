@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -13,11 +14,12 @@ import (
 )
 
 // genericClaims have values that all users of an issuer share, or that any user can give to a
-// token of their own, such as the name of a branch.
-const genericClaims = ` iss aud azp appid client_id cid exp iat nbf auth_time jti nonce typ ver token_use scope scp acr amr
+// token of their own, such as the name of a branch or of a reusable workflow.
+const genericClaims = ` iss aud azp appid client_id cid tid exp iat nbf auth_time jti nonce typ ver token_use scope scp acr amr
 	email_verified phone_number_verified locale zoneinfo name given_name family_name nickname
 	ref ref_type ref_path ref_protected head_ref base_ref sha event_name workflow environment environment_protected deployment_tier
-	runner_environment repository_visibility project_visibility pipeline_source run_attempt run_number `
+	runner_environment repository_visibility project_visibility pipeline_source run_attempt run_number
+	workflow_sha job_workflow_ref job_workflow_sha `
 
 const (
 	maxClaims      = 32
@@ -35,7 +37,7 @@ func CheckClaims(claims map[string]string) error {
 		if name == "" || value == "" || value == "*" {
 			return Invalid(path, "needs a name and an exact value: there are no wildcards", "an exact value", value)
 		}
-		if err := CheckLabel(path, name+value, maxClaimLength); err != nil {
+		if err := cmp.Or(CheckLabel(path, name, maxClaimLength), CheckLabel(path, value, maxClaimLength)); err != nil {
 			return err
 		}
 	}

@@ -74,7 +74,7 @@ func (c Caller) MayAdd(kind string, count int) error {
 }
 
 // Owns reports whether the caller may change what belongs to an account, given the scope for it.
-func (c Caller) Owns(owner string) bool { return c.IsAdmin() || c.Account == owner }
+func (c Caller) Owns(owner string) bool { return c.IsAdmin() || !c.Anonymous() && c.Account == owner }
 
 // MayChange decides whether the caller may change a skill or a version that it has the given
 // sight of. A stranger learns no more from trying than from reading.

@@ -76,6 +76,14 @@ func Redact(text string) string {
 	return clean
 }
 
+// redactPath is Redact for a JSON Pointer, whose escapes would hide a secret from the patterns.
+func redactPath(path string) string {
+	if !strings.HasPrefix(path, "/") {
+		return Redact(path)
+	}
+	return jsondoc.MapKeys(path, Redact)
+}
+
 // checkSecrets runs last. It reports every secret, and takes them out of the other faults.
 func (a *admission) checkSecrets() {
 	found := map[string]string{} // path → kind
@@ -83,7 +91,7 @@ func (a *admission) checkSecrets() {
 	var fields []skill.FieldError
 	for path, kind := range found {
 		fields = append(fields, skill.FieldError{
-			Path: Redact(path), Message: "holds " + kind + ": remove it, and revoke it if it is real", Expected: "no secret", Actual: redacted,
+			Path: redactPath(path), Message: "holds " + kind + ": remove it, and revoke it if it is real", Expected: "no secret", Actual: redacted,
 		})
 	}
 	for _, field := range a.fields {
@@ -94,7 +102,7 @@ func (a *admission) checkSecrets() {
 		if text := a.text(field.Path); strings.HasSuffix(field.Path, "url") && strings.Contains(text, "@") {
 			field.Actual = redacted
 		}
-		field.Path = Redact(field.Path)
+		field.Path = redactPath(field.Path)
 		fields = append(fields, field)
 	}
 	a.fields = fields

@@ -38,7 +38,7 @@ var metaschemas = sync.OnceValue(func() map[string]*jsonschema.Schema {
 // doubts returns the warnings that a valid descriptor earns by itself.
 func doubts(doc any) []wire.Warning {
 	d := doubter{doc: doc, budget: maxSchemaValues, warnings: []wire.Warning{}}
-	typeNames := []string{"string", "number", "integer", "boolean", "object", "array", "null"}
+	typeNames := jsondoc.TypeNames()
 	for _, list := range []string{"/inputs", "/auth/custom/parameters"} {
 		parameters, _ := jsondoc.At(doc, list).([]any)
 		for i, parameter := range parameters {
@@ -80,11 +80,44 @@ func (d *doubter) checkSchema(path string) {
 	if !ok {
 		meta = metaschemas()[draft2020]
 	}
+	schema = quotePatterns(schema)
 	err := meta.Validate(schema)
 	if _, invalid := errors.AsType[*jsonschema.ValidationError](err); invalid {
 		first := jsondoc.Explain(err, "", nil, schema)[0]
-		d.warn(wire.WarnInvalidSchema, path+first.Path, "the embedded schema is invalid here: "+first.Message)
+		// A quoted pattern is no key of the document, so the path stops before one.
+		at, _, _ := strings.Cut(first.Path, "/patternProperties/")
+		d.warn(wire.WarnInvalidSchema, path+at, "the embedded schema is invalid here: "+first.Message)
 	}
+}
+
+// quotePatterns returns a copy of a schema in which every pattern is plain text. The validator would
+// compile them as Go's, and so call a legal look-ahead or back-reference invalid.
+func quotePatterns(schema any) any {
+	switch s := schema.(type) {
+	case []any:
+		quoted := make([]any, len(s))
+		for i, item := range s {
+			quoted[i] = quotePatterns(item)
+		}
+		return quoted
+	case map[string]any:
+		quoted := make(map[string]any, len(s))
+		for keyword, value := range s {
+			if pattern, ok := value.(string); ok && keyword == "pattern" {
+				value = regexp.QuoteMeta(pattern)
+			}
+			if byPattern, ok := value.(map[string]any); ok && keyword == "patternProperties" {
+				byText := make(map[string]any, len(byPattern))
+				for pattern, property := range byPattern {
+					byText[regexp.QuoteMeta(pattern)] = property
+				}
+				value = byText
+			}
+			quoted[keyword] = quotePatterns(value)
+		}
+		return quoted
+	}
+	return schema
 }
 
 func countValues(value any) int {
@@ -102,7 +135,7 @@ func countValues(value any) int {
 	return n
 }
 
-var iso8601 = regexp.MustCompile(`^(\d{4})-?(\d\d)-?(\d\d)(T([01]\d|2[0-4])(:?[0-5]\d(:?([0-5]\d|60)([.,]\d+)?)?)?(Z|[+-]\d\d(:?[0-5]\d)?)?)?$`)
+var iso8601 = regexp.MustCompile(`^(\d{4})-?(\d\d)-?(\d\d)(T(([01]\d|2[0-3])(:?[0-5]\d(:?([0-5]\d|60)([.,]\d+)?)?)?|24(:?00){0,2})(Z|[+-]\d\d(:?[0-5]\d)?)?)?$`)
 
 // isISO8601 accepts a calendar date, with or without a time and a zone.
 func isISO8601(text string) bool {
