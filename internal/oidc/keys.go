@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	// keyAge is when keys are fetched again, in the background, so that a withdrawn one stops working.
+	// keyAge is when keys are fetched again, so that a withdrawn one stops working.
 	keyAge = 5 * time.Minute
 	// keyLife is how long known keys are used while the issuer is down.
 	keyLife = 24 * time.Hour
@@ -55,7 +55,7 @@ func (k *keySet) prepare(ctx context.Context, raw string) error {
 	}
 	known := len(k.candidates(jws)) > 0
 	fetched := k.refresh(known)
-	if known {
+	if fetched == nil {
 		return nil
 	}
 	select {
@@ -65,22 +65,36 @@ func (k *keySet) prepare(ctx context.Context, raw string) error {
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.failed {
+	if k.failed && !known {
 		return ErrIssuerDown
 	}
 	return nil
 }
 
-// refresh starts a fetch if one is due, and returns a channel to wait for it on.
+// refresh starts a fetch if one is due. It returns a channel to wait for it on, or nil if the keys
+// at hand will do.
+//
+// Old keys wait for the fetch too, or a withdrawn one would still work once after a quiet spell.
+// Only while the issuer is known to be down is a known key used at once.
 func (k *keySet) refresh(known bool) <-chan struct{} {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.fetching != nil || known && k.config.Now().Sub(k.fetchedAt) < keyAge {
-		return k.fetching
+	now := k.config.Now()
+	if known && now.Sub(k.fetchedAt) < keyAge {
+		return nil
 	}
+	if k.fetching == nil {
+		k.fetching = k.fetchAfter(min(fetchGap, fetchGap-now.Sub(k.triedAt)))
+	}
+	if known && k.failed && now.Sub(k.triedAt) < keyAge {
+		return nil
+	}
+	return k.fetching
+}
+
+// fetchAfter fetches the keys in the background, and returns a channel that is closed at the end.
+func (k *keySet) fetchAfter(pause time.Duration) chan struct{} {
 	done := make(chan struct{})
-	k.fetching = done
-	pause := fetchGap - k.config.Now().Sub(k.triedAt)
 	go func() {
 		defer close(done)
 		time.Sleep(pause)
@@ -124,7 +138,7 @@ func (k *keySet) fetch() ([]jose.JSONWebKey, error) {
 	}
 	defer resp.Body.Close()
 	var set struct{ Keys []json.RawMessage }
-	if err := json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&set); err != nil || resp.StatusCode != http.StatusOK {
+	if err := json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&set); err != nil || set.Keys == nil || resp.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("jwks_uri gave HTTP %d and no key set", resp.StatusCode)
 	}
 	var keys []jose.JSONWebKey

@@ -3,6 +3,7 @@ package oidc
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/base64"
 	"encoding/json"
@@ -32,7 +33,7 @@ type Config struct {
 	Issuers []string
 	// Audiences are what this registry is called in JWTs. A JWT must name one of them.
 	Audiences []string
-	// Client fetches the issuers' documents.
+	// Client fetches the issuers' documents. Nil is http.DefaultClient.
 	Client *http.Client
 	Log    *slog.Logger
 	// Now is the clock. Nil is time.Now.
@@ -62,6 +63,7 @@ func New(config Config) (*Issuers, error) {
 	if config.Now == nil {
 		config.Now = time.Now
 	}
+	config.Client, config.Log = cmp.Or(config.Client, http.DefaultClient), cmp.Or(config.Log, slog.Default())
 	is := &Issuers{audiences: config.Audiences, byName: map[string]issuer{}}
 	for _, name := range config.Issuers {
 		if u, err := url.Parse(name); err != nil || !weborigin.Secure(u) {
@@ -95,7 +97,7 @@ type JWT struct {
 // Verify checks a JWT's issuer, signature, expiry and audience. It fails with AUTH_REQUIRED or ErrIssuerDown.
 func (is *Issuers) Verify(ctx context.Context, raw string) (*JWT, error) {
 	claims, ok := unverifiedClaims(raw)
-	if !ok {
+	if !ok || is == nil {
 		return nil, policy.BadCredential()
 	}
 	name, _ := claims["iss"].(string)
