@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
@@ -30,8 +31,8 @@ func (s *Store) Migrate(ctx context.Context) error {
 // withMigrations runs fn while it holds this schema's migration lock.
 //
 // The lock belongs to a transaction on a connection of its own, where goose's would belong to a
-// session. So it works through a pooler in transaction mode, is waited for rather than polled,
-// and also covers the creation of goose's own table.
+// session. So it works through a pooler in transaction mode, and also covers the creation of
+// goose's own table.
 func (s *Store) withMigrations(ctx context.Context, fn func(*goose.Provider) error) error {
 	config := s.pool.Config().ConnConfig
 	lock, err := pgx.ConnectConfig(ctx, config)
@@ -39,9 +40,7 @@ func (s *Store) withMigrations(ctx context.Context, fn func(*goose.Provider) err
 		return classify(err)
 	}
 	defer lock.Close(context.WithoutCancel(ctx))
-	_, err = lock.Exec(ctx, `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0;
-		SELECT pg_advisory_xact_lock(hashtextextended('skill-registry migrations in ' || coalesce(current_schema(), ''), 0))`)
-	if err != nil {
+	if err := lockMigrations(ctx, lock); err != nil {
 		return fmt.Errorf("take the migration lock: %w", classify(err))
 	}
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec
@@ -55,6 +54,26 @@ func (s *Store) withMigrations(ctx context.Context, fn func(*goose.Provider) err
 		return fmt.Errorf("migrate: %w", err)
 	}
 	return nil
+}
+
+// lockMigrations leaves conn in a transaction that holds the lock. It waits outside one, because
+// waiters would otherwise take all of a pooler's connections and leave none for the migration.
+func lockMigrations(ctx context.Context, conn *pgx.Conn) error {
+	for {
+		results, err := conn.PgConn().Exec(ctx, `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0;
+			SELECT WHERE pg_try_advisory_xact_lock(hashtextextended('skill-registry migrations in ' || coalesce(current_schema(), ''), 0))`).ReadAll()
+		if err != nil || results[len(results)-1].CommandTag.RowsAffected() == 1 {
+			return err
+		}
+		if _, err := conn.Exec(ctx, `ROLLBACK`); err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(50 * time.Millisecond):
+		}
+	}
 }
 
 // Setting returns a stored setting. If there is none yet, it stores and returns initial.

@@ -30,7 +30,10 @@ const (
 	bulkTimeout = 10 * time.Minute
 
 	defaultPoolSize = 10
-	oldestServer    = 15
+	// followPoolSize is for one connection in use. The other places are for lost ones, which pgx
+	// keeps for up to 15 seconds while it tries to cancel their query.
+	followPoolSize = 8
+	oldestServer   = 15
 )
 
 // A Store is a connection to the registry's database.
@@ -40,6 +43,8 @@ type Store struct {
 	follow *pool
 	// turn admits one writer at a time. The rest would only wait for the head lock, each holding a connection.
 	turn chan struct{}
+	// lastReset is the second in which the pools were last emptied.
+	lastReset atomic.Int64
 }
 
 // Open connects to PostgreSQL 15 or later. It does not migrate.
@@ -63,12 +68,18 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err := probe(ctx, config.ConnConfig); err != nil {
 		return nil, err
 	}
+	// Otherwise pgx would wait for a silent server's goodbye, and keep the connection's place meanwhile.
+	config.BeforeClose = func(conn *pgx.Conn) {
+		if conn.IsClosed() {
+			_ = conn.PgConn().Conn().Close()
+		}
+	}
 	s := &Store{turn: make(chan struct{}, 1)}
-	if s.pool, err = newPool(ctx, config.Copy()); err != nil {
+	if s.pool, err = s.newPool(ctx, config.Copy()); err != nil {
 		return nil, err
 	}
-	config.MaxConns, config.MinConns, config.MinIdleConns = 1, 0, 0
-	if s.follow, err = newPool(ctx, config); err != nil {
+	config.MaxConns, config.MinConns, config.MinIdleConns = followPoolSize, 0, 0
+	if s.follow, err = s.newPool(ctx, config); err != nil {
 		s.pool.Close()
 		return nil, err
 	}
@@ -125,15 +136,15 @@ func (s *Store) PoolStats() *pgxpool.Stat { return s.pool.Stat() }
 
 type pool struct {
 	*pgxpool.Pool
-	lastReset atomic.Int64
+	store *Store
 }
 
-func newPool(ctx context.Context, config *pgxpool.Config) (*pool, error) {
+func (s *Store) newPool(ctx context.Context, config *pgxpool.Config) (*pool, error) {
 	p, err := pgxpool.NewWithConfig(context.WithoutCancel(ctx), config)
 	if err != nil {
 		return nil, fmt.Errorf("open the connection pool: %w", err)
 	}
-	return &pool{Pool: p}, nil
+	return &pool{Pool: p, store: s}, nil
 }
 
 func (p *pool) acquire(ctx context.Context) (*pgxpool.Conn, error) {
@@ -146,16 +157,45 @@ func (p *pool) acquire(ctx context.Context) (*pgxpool.Conn, error) {
 	return conn, nil
 }
 
-// failed classifies a connection's error. When one connection is lost, or finds itself on a
-// standby, the others most likely are too, so they are dropped before each fails a request.
+// failed classifies a connection's error, and does what keeps the next request from meeting it too.
 func (p *pool) failed(conn *pgxpool.Conn, err error) error {
-	refusal, _ := errors.AsType[*pgconn.PgError](err)
-	if conn.Conn().IsClosed() || errors.Is(err, errStandby) || refusal != nil && refusal.Code == "25006" {
-		if now, last := time.Now().Unix(), p.lastReset.Load(); now != last && p.lastReset.CompareAndSwap(last, now) {
-			p.Reset()
-		}
+	const readOnly, lockTimeout = "25006", "55P03"
+	var code string
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		code = refusal.Code
+	}
+	switch {
+	case conn.Conn().IsClosed() || errors.Is(err, errStandby) || code == readOnly:
+		p.store.reset()
+	case code == lockTimeout:
+		evictStalledWriter(conn.Conn().PgConn())
 	}
 	return classify(err)
+}
+
+// reset drops every connection, at most once a second. When one is lost, or finds itself on a
+// standby, the others most likely are too, and each would fail a request.
+func (s *Store) reset() {
+	if now, last := time.Now().Unix(), s.lastReset.Load(); now != last && s.lastReset.CompareAndSwap(last, now) {
+		s.pool.Reset()
+		s.follow.Reset()
+	}
+}
+
+// evictStalledWriter ends the session of a replica that was cut off in the middle of a round trip
+// while it held the head lock. None of PostgreSQL's timeouts runs then, so every write would fail
+// until TCP gave up. That replica has abandoned the round trip by now, and its write is rolled back.
+// A COPY may rightly wait longer for its client.
+func evictStalledWriter(conn *pgconn.PgConn) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+	defer cancel()
+	// If this fails, the next write that waits too long tries again.
+	_ = conn.Exec(ctx, fmt.Sprintf(`ROLLBACK;
+		SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+		WHERE datname = current_database() AND usename = session_user AND state = 'active' AND wait_event_type = 'Client'
+			AND query_start < clock_timestamp() - interval '%d ms' AND query !~* '^\s*copy'
+			AND pid IN (SELECT pid FROM pg_locks WHERE relation = 'head'::regclass AND mode = 'RowShareLock')`,
+		roundTripTimeout.Milliseconds())).Close()
 }
 
 // classify marks as ErrUnavailable every error that isn't a fault in the statement itself.

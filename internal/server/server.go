@@ -28,7 +28,7 @@ import (
 )
 
 const (
-	// connectPatience is how long a start waits for a database that may be starting too.
+	// connectPatience is how long a start waits for a database that is busy, or starting too.
 	connectPatience = 30 * time.Second
 	drainPatience   = 25 * time.Second
 )
@@ -71,11 +71,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if err := s.openStore(ctx); err != nil {
 		return nil, err
 	}
-	if s.Service, err = service.Open(ctx, s.Store, serviceOptions); err != nil {
-		return nil, err
-	}
-	s.closers = append(s.closers, s.Service.Close)
-	if s.GeneratedToken, err = s.Service.Bootstrap(ctx, config.AdminToken); err != nil {
+	if err := s.openService(ctx, serviceOptions); err != nil {
 		return nil, err
 	}
 	if config.Demo {
@@ -150,6 +146,11 @@ func (s *Server) listen(ctx context.Context) (err error) {
 		host = "127.0.0.1"
 	}
 	s.URL = scheme + net.JoinHostPort(host, strconv.Itoa(bound.Port))
+	log := s.config.Log.With("url", s.URL)
+	if s.metrics != nil {
+		log = log.With("metrics_addr", s.metrics.Addr().String())
+	}
+	log.Info("starting")
 	return nil
 }
 
@@ -172,11 +173,36 @@ func (s *Server) openStore(ctx context.Context) (err error) {
 		})
 		url = db.URL()
 	}
+	err = s.patiently(ctx, func() (err error) {
+		s.Store, err = store.Open(ctx, url)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.Store.Close)
+	return s.patiently(ctx, func() error { return s.Store.Migrate(ctx) })
+}
+
+func (s *Server) openService(ctx context.Context, options service.Options) error {
+	err := s.patiently(ctx, func() (err error) {
+		s.Service, err = service.Open(ctx, s.Store, options)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	s.closers = append(s.closers, s.Service.Close)
+	// Not repeated: had a failed attempt stored a generated token, the next would hide its loss.
+	s.GeneratedToken, err = s.Service.Bootstrap(ctx, s.config.AdminToken)
+	return err
+}
+
+// patiently repeats a step of the start while the database is unavailable.
+func (s *Server) patiently(ctx context.Context, step func() error) error {
 	for deadline := time.Now().Add(connectPatience); ; {
-		if s.Store, err = store.Open(ctx, url); err == nil {
-			break
-		}
-		if !errors.Is(err, store.ErrUnavailable) || time.Now().After(deadline) {
+		err := step()
+		if !errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil || time.Now().After(deadline) {
 			return err
 		}
 		s.config.Log.Warn("waiting for the database", "error", err)
@@ -186,8 +212,6 @@ func (s *Server) openStore(ctx context.Context) (err error) {
 		case <-time.After(time.Second):
 		}
 	}
-	s.closers = append(s.closers, s.Store.Close)
-	return s.Store.Migrate(ctx)
 }
 
 // Serve answers requests until ctx ends, and then until those in progress are answered.
