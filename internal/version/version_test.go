@@ -57,7 +57,7 @@ func TestKeysSortInSemVerPrecedence(t *testing.T) {
 		// Pre-releases only matter between equal cores, which chance seldom gives.
 		for _, v := range versions {
 			if _, pre, ok := strings.Cut(strings.Split(v, "+")[0], "-"); ok {
-				versions = append(versions, "1.0.0", "1.0.0-"+pre, "1.0.0-"+pre+".0", "1.0.0-"+pre+"-")
+				versions = append(versions, "1.0.0", "1.0.0-"+pre, "1.0.0-"+pre+".0", "1.0.0-"+pre+".a", "1.0.0-"+pre+"-")
 			}
 		}
 		for _, a := range versions {
