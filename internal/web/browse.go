@@ -100,7 +100,7 @@ func (s state) Tagged(tag string) string {
 }
 
 func (s state) choice(name, value string, count int) choice {
-	others := slices.DeleteFunc(slices.Clone(s.values[name]), func(other string) bool { return other == value })
+	others := slices.DeleteFunc(slices.Clone(s.values[name]), func(other string) bool { return strings.EqualFold(other, value) })
 	c := choice{Name: name, Value: value, Count: count, On: len(others) < len(s.values[name])}
 	switch {
 	case c.On:
@@ -117,12 +117,12 @@ func (s state) choice(name, value string, count int) choice {
 func (s state) facet(title, name string, counts []catalog.Count, most int) facet {
 	f := facet{Title: title}
 	for i, c := range counts {
-		if i < most || slices.Contains(s.values[name], c.Value) {
+		if i < most || slices.ContainsFunc(s.values[name], func(value string) bool { return strings.EqualFold(value, c.Value) }) {
 			f.Choices = append(f.Choices, s.choice(name, c.Value, c.Count))
 		}
 	}
 	for _, value := range s.values[name] {
-		if !slices.ContainsFunc(f.Choices, func(c choice) bool { return c.Value == value }) {
+		if !slices.ContainsFunc(f.Choices, func(c choice) bool { return strings.EqualFold(c.Value, value) }) {
 			f.Choices = append(f.Choices, s.choice(name, value, 0))
 		}
 	}

@@ -44,7 +44,7 @@ func (v *visit) validateForm() error {
 
 func (v *visit) validate() error {
 	// A form spells a byte in up to three, and a line break in six.
-	form, err := v.readForm(4*policy.MaxDescriptorBytes, func() error { return policy.TooLarge("descriptor", "256 KiB") })
+	form, err := v.readForm(6*policy.MaxDescriptorBytes, func() error { return policy.TooLarge("descriptor", "256 KiB") })
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,9 @@ func (v *visit) validate() error {
 	}
 	// On a single line, every note would be beside the same one.
 	if !strings.Contains(strings.TrimSpace(text), "\n") && !slices.ContainsFunc(notes, func(n note) bool { return n.Line > 0 }) {
-		text = indented([]byte(text))
+		if spread := indented([]byte(text)); len(spread) <= policy.MaxDescriptorBytes {
+			text = spread
+		}
 	}
 	clean := policy.Redact(text)
 	p.Text, p.Redacted = strings.ToValidUTF8(clean, "\uFFFD"), clean != text

@@ -1,0 +1,123 @@
+package web_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+)
+
+// A browser is real Chromium on one registry. Whatever it complains of in its console, such as an
+// exception, a failed request or a breach of the Content-Security-Policy, fails the test.
+type browser struct {
+	t   *testing.T
+	ctx context.Context
+	url string
+}
+
+func findChromium(t *testing.T) string {
+	t.Helper()
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	if os.Getenv("CI") == "true" {
+		t.Fatal("Chromium is not on PATH, and CI may not skip the browser tests")
+	}
+	notice := "NOT RUN: Chromium is not on PATH, so " + t.Name() + " is skipped"
+	// Without -v, `go test ./...` hides a skip.
+	if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
+		_, _ = terminal.WriteString(notice + "\n")
+		_ = terminal.Close()
+	}
+	t.Skip(notice)
+	return ""
+}
+
+func launch(t *testing.T, r *registry) *browser {
+	t.Helper()
+	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU, chromedp.StartTimeout(2 * time.Minute), chromedp.WindowSize(1280, 900),
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+	})
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox) // it won't start as root otherwise
+	}
+	// The browser must outlive t.Context, to be asked for its console at the end.
+	ctx, stopWaiting := context.WithTimeout(context.WithoutCancel(t.Context()), 8*time.Minute)
+	ctx, stopProcess := chromedp.NewExecAllocator(ctx, options...)
+	ctx, stopTab := chromedp.NewContext(ctx)
+	t.Cleanup(func() { stopTab(); stopProcess(); stopWaiting() })
+	b, console := &browser{t, ctx, r.URL}, chromedp.Console(ctx)
+	t.Cleanup(func() {
+		const end = "end of the test"
+		eval[chromedp.Void](b, fmt.Sprintf("console.log(%q)", end))
+		for message, err := range console {
+			if err != nil || message.Text == end {
+				break
+			}
+			if message.Type != "debug" { // Chromium's own advice, such as on password forms
+				t.Errorf("the console says: %v", message)
+			}
+		}
+	})
+	return b
+}
+
+func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, time.Minute)
+	defer cancel()
+	if err := chromedp.Do(ctx, steps...); err != nil {
+		b.t.Fatal(err)
+	}
+}
+
+// load runs steps that lead to another page, and waits for it.
+func (b *browser) load(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	must(chromedp.RunResponse(b.ctx, steps...))(b.t)
+}
+
+func (b *browser) open(path string) { b.t.Helper(); b.load(chromedp.Navigate(b.url + path)) }
+
+func (b *browser) follow(selector string) { b.t.Helper(); b.load(click(selector)) }
+
+func click(selector string) chromedp.Action[chromedp.Void] {
+	return chromedp.Click(chromedp.CSS(selector))
+}
+
+func typeInto(selector, text string) chromedp.Action[chromedp.Void] {
+	return chromedp.SendKeys(chromedp.CSS(selector), text)
+}
+
+func eval[T any](b *browser, expression string) T {
+	b.t.Helper()
+	return must(chromedp.Run(b.ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise)))(b.t)
+}
+
+// sees checks the visible text of the first element that matches.
+func (b *browser) sees(selector string, phrases ...string) {
+	b.t.Helper()
+	text := eval[string](b, fmt.Sprintf("document.querySelector(%q)?.innerText ?? 'no such element'", selector))
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			b.t.Errorf("at %s, %s doesn't show %q: %.1000s", eval[string](b, "location.href"), selector, phrase, text)
+		}
+	}
+}
+
+func (b *browser) prefer(scheme string) {
+	b.t.Helper()
+	must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+	}))(b.t)
+}

@@ -1,0 +1,108 @@
+package web_test
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+
+	"github.com/skillregistry/skill-registry/client"
+	"github.com/skillregistry/skill-registry/internal/server"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+func TestTheCookieHoldsForPagesAndNeverForTheAPI(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	r.publish("a/secret", fields{"access": "private"})
+	entered := r.post("/ui/sign-in", url.Values{"token": {" " + r.AdminToken + "\n"}}).shows(http.StatusSeeOther)
+	cookie := must(http.ParseSetCookie(entered.header.Get("Set-Cookie")))(t)
+	if !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode || cookie.Secure || cookie.Path != "/" {
+		t.Errorf("the cookie is %s", cookie)
+	}
+	session := []string{"Cookie", cookie.Name + "=" + cookie.Value}
+
+	for path, status := range map[string]int{"/": http.StatusOK, "/ui/skills/a/secret": http.StatusOK, "/ui/skills/a/none": http.StatusNotFound} {
+		page := r.get(path, session...).shows(status, "Sign out").omits(r.AdminToken, cookie.Value, "Raw descriptor")
+		if got := page.header.Get("Cache-Control"); got != "private, no-store" {
+			t.Errorf("%s has Cache-Control %q", path, got)
+		}
+		if got := strings.Join(r.get(path).header.Values("Vary"), ","); !strings.Contains(got, "Cookie") {
+			t.Errorf("%s varies by %q", path, got)
+		}
+	}
+	r.get("/skills/a/secret", session...).shows(http.StatusNotFound)
+	r.get("/me", session...).shows(http.StatusUnauthorized)
+
+	left := r.post("/ui/sign-out", nil, session...).shows(http.StatusSeeOther)
+	if gone := must(http.ParseSetCookie(left.header.Get("Set-Cookie")))(t); gone.Name != cookie.Name || gone.MaxAge >= 0 {
+		t.Errorf("signing out sets %s", gone)
+	}
+}
+
+func TestSigningInBehindAProxy(t *testing.T) {
+	t.Parallel()
+	r := start(t, func(c *server.Config) { c.PublicURL = "https://acme.example/registry" })
+	entered := r.post("/ui/sign-in", url.Values{"token": {r.AdminToken}, "next": {"/ui/validate"}}, "Origin", "https://acme.example")
+	cookie := must(http.ParseSetCookie(entered.shows(http.StatusSeeOther).header.Get("Set-Cookie")))(t)
+	if to := entered.header.Get("Location"); !cookie.Secure || cookie.Path != "/registry/" || to != "/registry/ui/validate" {
+		t.Errorf("it sets %s, and leads to %s", cookie, to)
+	}
+}
+
+func TestABadTokenSetsNoCookieAndIsNotEchoed(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	for token, status := range map[string]int{"not-a-real-token": 401, "\t ": 400, strings.Repeat("x", 3001): 400, strings.Repeat("x", 40_000): 413} {
+		if page := r.post("/ui/sign-in", url.Values{"token": {token}}).shows(status).omits(token); page.header.Get("Set-Cookie") != "" {
+			t.Errorf("%.20q set a cookie", token)
+		}
+	}
+}
+
+func TestAStaleCookieNeverGivesTheAnonymousView(t *testing.T) {
+	t.Parallel()
+	r := start(t, demo)
+	token := r.account("guest", wire.ScopeRead)
+	r.get("/", as(token.Token)...).shows(http.StatusOK, "guest", "Weather Forecast")
+	if err := r.admin.RevokeToken(t.Context(), "guest", token.ID, client.RevokeOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	for _, stale := range [][]string{as(token.Token), as(""), {"Cookie", "registry_session=!"}} {
+		for _, path := range []string{"/", "/ui/skills/demo/weather-forecast", "/ui/accounts/admin"} {
+			page := r.get(path, stale...).shows(http.StatusUnauthorized, "Your session has ended", "Continue signed out").omits("Weather Forecast")
+			r.get(page.all(`stylesheet" href="([^"]*)"`)[0], stale...).shows(http.StatusOK)
+		}
+		r.post("/ui/sign-in", url.Values{"token": {r.AdminToken}}, stale...).shows(http.StatusSeeOther)
+		r.post("/ui/sign-out", nil, stale...).shows(http.StatusSeeOther)
+	}
+}
+
+func TestFormsFromOtherSitesAreRefused(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	form := url.Values{"token": {r.AdminToken}, "descriptor": {"{}"}}
+	for _, path := range []string{"/ui/sign-in", "/ui/sign-out", "/ui/validate"} {
+		for _, from := range [][]string{{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}, {"Origin", "https://other.example"}} {
+			if page := r.post(path, form, from...).shows(http.StatusForbidden, "another site"); page.header.Get("Set-Cookie") != "" {
+				t.Errorf("%s from %v set a cookie", path, from)
+			}
+		}
+	}
+}
+
+func TestSigningInLeadsOnlyToOurOwnPages(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	for next, want := range map[string]string{
+		"/ui/skills/a/b?version=1.0.0%2B1": "/ui/skills/a/b?version=1.0.0%2B1", "/?q=a+b": "/?q=a+b", "/docs": "/docs",
+		"": "/", "https://other.example/": "/", "//other.example/ui/x": "/", "///other.example": "/", `/\other.example`: "/", "/\t/other.example": "/",
+		"/ui/..//other.example": "/", "/ui/%2e%2e/me": "/", `/ui/..\..\me`: "/", "javascript:alert(1)": "/", "/skills": "/", "/ui/a\r\nX: y": "/",
+	} {
+		for _, path := range []string{"/ui/sign-in", "/ui/sign-out"} {
+			if got := r.post(path, url.Values{"token": {r.AdminToken}, "next": {next}}).header.Get("Location"); got != want {
+				t.Errorf("%s with next=%q leads to %q, want %q", path, next, got, want)
+			}
+		}
+	}
+}

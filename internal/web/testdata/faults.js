@@ -1,0 +1,29 @@
+// @ts-check
+// Evaluates to what is wrong with the page as it is drawn.
+(() => {
+  /** @param {string} colour */
+  const luminance = (colour) => {
+    const [r = 0, g = 0, b = 0] = (colour.match(/[\d.]+/g) ?? [])
+      .map((part) => Number(part) / 255)
+      .map((c) => (c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4));
+    return 0.2126 * r + 0.7152 * g + 0.0722 * b;
+  };
+  /** @type {(element: Element) => string} */
+  const background = (element) => {
+    const colour = getComputedStyle(element).backgroundColor;
+    return colour === "rgba(0, 0, 0, 0)" && element.parentElement ? background(element.parentElement) : colour;
+  };
+
+  /** @type {Set<string>} */
+  const faults = new Set();
+  for (const details of document.querySelectorAll("details")) details.open = true;
+  if (document.documentElement.scrollWidth > document.documentElement.clientWidth) faults.add("it scrolls sideways");
+  if (document.querySelector(".injected, body script")) faults.add("a publisher's text became markup");
+  for (const element of document.querySelectorAll("body *")) {
+    if (![...element.childNodes].some((node) => node instanceof Text && node.data.trim())) continue;
+    const shades = [getComputedStyle(element).color, background(element)].map((colour) => luminance(colour) + 0.05);
+    // WCAG's level AA, for text of any size.
+    if (Math.max(...shades) / Math.min(...shades) < 4.5) faults.add(`${element.tagName}.${element.className} is faint`);
+  }
+  return [...faults];
+})();

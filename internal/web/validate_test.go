@@ -1,0 +1,61 @@
+package web_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestEachNoteIsBesideItsLine(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	good := string(r.descriptor("a/b", nil))
+	for _, c := range []struct {
+		name, text, verdict string
+		lines               []string // that have notes
+	}{
+		{"a valid one has none", good, "The descriptor is valid.", nil},
+		{
+			"one line is spread out", string(r.descriptor("a/b", fields{"capability_type": "API", "version": "v1"})), "has 2 errors",
+			[]string{`  "capability_type": "API",`, `  "version": "v1"`},
+		},
+		{
+			"the author's own lines are kept", strings.Replace(good, `"POST"`, "\r\n\"FETCH\"", 1), "has 1 error",
+			[]string{good[:strings.Index(good, `"POST"`)]},
+		},
+		{"a warning has a line too", string(r.descriptor("a/b", fields{"created_at": "May"})), "with 1 warning", []string{`  "created_at": "May",`}},
+		{"broken JSON is marked where it breaks", "{\r\n\"id\": \"a\",\r\n\"name\" oops\r\n}", "has 1 error", []string{`"name" oops`}},
+		{"no text is an error", "", "has 1 error", []string{""}},
+	} {
+		page := r.post("/ui/validate", url.Values{"descriptor": {c.text}}).shows(http.StatusOK, c.verdict)
+		if got := page.all(`<code>([^<]*)</code>\s*<p class="note`); !slices.Equal(got, c.lines) {
+			t.Errorf("%s: the notes are beside %q, want %q", c.name, got, c.lines)
+		}
+	}
+	r.get("/ui/skills/a/b").shows(http.StatusNotFound)
+}
+
+func TestValidatingEchoesNoSecret(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	secret := r.account("acme", "read").Token
+	r.post("/ui/validate", url.Values{"descriptor": {string(r.descriptor("a/b", fields{"description": "Use " + secret}))}}).
+		shows(http.StatusOK, "has 1 error", "secret was taken out").omits(secret)
+}
+
+func TestValidatingIsBounded(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	unknown := fields{}
+	for i := range 150 {
+		unknown[fmt.Sprint("field", i)] = i
+	}
+	r.post("/ui/validate", url.Values{"descriptor": {string(r.descriptor("a/b", unknown))}}).shows(http.StatusOK, "has 150 errors", "And 50 more")
+	r.post("/ui/validate", url.Values{"descriptor": {strings.Repeat("x", 300_000)}}).shows(http.StatusOK, "256 KiB")
+	if size := len(r.post("/ui/validate", url.Values{"descriptor": {strings.Repeat("\n", 200_000)}}).shows(http.StatusOK).body); size > 220_000 {
+		t.Errorf("200 kB of line breaks make a page of %d bytes", size)
+	}
+}
