@@ -58,7 +58,7 @@ func TestThreeReplicasAreLinearizableThroughRestartsAndNetworkFaults(t *testing.
 		},
 	}
 
-	seen := map[outcome]int{}
+	seen := map[int]int{} // by status
 	n, total := rounds(len(faults)), 0
 	for round := range n {
 		subjects := make([]*subject, 4)
@@ -67,12 +67,18 @@ func TestThreeReplicasAreLinearizableThroughRestartsAndNetworkFaults(t *testing.
 		}
 		func() {
 			defer crowd(4*len(replicas), func(client int) {
-				if subjects[rand.N(len(subjects))].try(replicas[client%len(replicas)], client, randomOperation()) {
-					answered.Add(1)
-					time.Sleep(rand.N(20 * time.Millisecond))
-				} else {
+				s, op := subjects[rand.N(len(subjects))], randomOperation()
+				if !s.try(replicas[client%len(replicas)], client, op) {
 					time.Sleep(100 * time.Millisecond)
+					return
 				}
+				answered.Add(1)
+				// A stale answer is likeliest straight after a write. The other clients stay with
+				// their own replica, so that a black hole can't hold them all.
+				if op.action == publishVersion && client%2 == 0 {
+					s.try(replicas[len(replicas)-1], client, operation{action: readDescriptor, caller: admin})
+				}
+				time.Sleep(rand.N(20 * time.Millisecond))
 			})()
 			awaitAnswers(150)
 			victim := round % len(replicas)
@@ -84,16 +90,16 @@ func TestThreeReplicasAreLinearizableThroughRestartsAndNetworkFaults(t *testing.
 			s.check(t)
 			total += len(s.history)
 			for _, op := range s.history {
-				seen[outcome{status: op.Output.(outcome).status}]++ //nolint:errcheck // try stores nothing else
+				seen[op.Output.(outcome).status]++ //nolint:errcheck // try stores nothing else
 			}
 		}
 	}
 	for _, status := range []int{http.StatusOK, http.StatusCreated, http.StatusNoContent, http.StatusUnauthorized, http.StatusNotFound} {
-		if seen[outcome{status: status}] == 0 {
+		if seen[status] == 0 {
 			t.Errorf("no operation was answered with %d, so the history shows too little", status)
 		}
 	}
-	t.Logf("%d faults: %d operations are linearizable, %d of them writes with an open outcome", n, total, seen[outcome{}])
+	t.Logf("%d faults: %d operations are linearizable, %d of them writes with an open outcome", n, total, seen[0])
 }
 
 func randomOperation() operation {
@@ -152,10 +158,10 @@ func (s *subject) try(r *replica, client int, op operation) bool {
 	}[op.action]
 	record := porcupine.Operation{ClientId: client, Input: op, Call: int64(time.Since(s.began))}
 	a := r.do(route, s.tokens[op.caller], body)
-	switch isWrite := op.action == publishVersion || op.caller == admin; {
+	switch {
 	case !a.open():
 		record.Output, record.Return = readOutcome(r.t, op.action, a), int64(time.Since(s.began))
-	case isWrite && !errors.Is(a.err, errNotSent):
+	case !op.action.reads() && !errors.Is(a.err, errNotSent):
 		record.Output, record.Return = outcome{}, math.MaxInt64
 	default:
 		return false
@@ -171,7 +177,7 @@ func readOutcome(t *testing.T, act action, a reply) outcome {
 	if a.status == http.StatusCreated {
 		out.latest = decode[wire.Published](t, a).Latest
 	}
-	if a.status != http.StatusOK || act != readDescriptor && act != readList && act != readHistory {
+	if a.status != http.StatusOK || !act.reads() {
 		return out
 	}
 	type versioned struct{ Version string }

@@ -37,6 +37,8 @@ const (
 	admin       caller = "admin"
 )
 
+func (a action) reads() bool { return a == readDescriptor || a == readList || a == readHistory }
+
 type operation struct {
 	action action
 	caller caller
