@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/skillregistry/skill-registry/internal/service"
 	"github.com/skillregistry/skill-registry/policy"
@@ -19,11 +20,10 @@ type Exchange struct {
 	Request *http.Request
 	Writer  http.ResponseWriter
 
-	gate     *Gate
-	client   client
-	working  bool
-	lane     *lane
-	uploaded int64
+	gate             *Gate
+	client           client
+	working, inBatch bool
+	place, memory    share
 }
 
 // Exchange starts an exchange, which holds nothing yet.
@@ -34,10 +34,8 @@ func (g *Gate) Exchange(w http.ResponseWriter, r *http.Request) Exchange {
 // End gives back whatever the exchange holds.
 func (x *Exchange) End() {
 	x.leave()
-	if x.uploaded > 0 {
-		x.gate.uploads.Release(x.uploaded)
-		x.uploaded = 0
-	}
+	x.endBatchTurn()
+	x.memory.release()
 }
 
 // BaseURL returns the URL of the registry's root, without a final slash.
@@ -131,22 +129,29 @@ func (x *Exchange) leave() {
 	if x.working {
 		x.gate.working.leave()
 	}
-	if x.lane != nil {
-		x.lane.leave(x.who())
-	}
-	x.working, x.lane = false, nil
+	x.working = false
+	x.place.release()
 }
 
 func (x *Exchange) moveTo(l *lane) error {
-	if x.lane == l {
+	if x.place.lane == l {
 		return nil
 	}
 	x.leave()
-	if err := l.enter(x.who()); err != nil {
+	place := share{lane: l, client: x.who()}
+	if err := place.grow(1); err != nil {
 		return err
 	}
-	x.lane = l
+	x.place = place
 	return nil
+}
+
+// bytes returns the request's share of the memory for bodies.
+func (x *Exchange) bytes() *share {
+	if x.memory.lane == nil {
+		x.memory = share{lane: x.gate.memory, client: x.who()}
+	}
+	return &x.memory
 }
 
 // Wait moves the request among those that wait, before a long poll.
@@ -155,7 +160,7 @@ func (x *Exchange) Wait() error { return x.moveTo(x.gate.waits) }
 // ReadBody returns the body, or tooLarge as soon as it is known to exceed most bytes.
 //
 // Memory is taken as the bytes arrive, so a client that only announces a large body holds none.
-// Small bodies need no share of it, and are never refused because of large ones.
+// Small bodies need no share of it, and are never refused because of others' large ones.
 func (x *Exchange) ReadBody(most int, tooLarge func() error) ([]byte, error) {
 	const small = 64 << 10
 	r := x.Request
@@ -166,6 +171,9 @@ func (x *Exchange) ReadBody(most int, tooLarge func() error) ([]byte, error) {
 		return nil, policy.Invalid("", "the body must not be compressed", "no Content-Encoding", encoding)
 	}
 	if err := x.moveTo(x.gate.transfers); err != nil {
+		return nil, err
+	}
+	if err := x.bytes().grow(0); err != nil {
 		return nil, err
 	}
 	size := most + 1
@@ -179,17 +187,44 @@ func (x *Exchange) ReadBody(most int, tooLarge func() error) ([]byte, error) {
 		switch {
 		case len(body) > most:
 			return nil, tooLarge()
+		case errors.Is(err, io.EOF) && most >= policy.MaxBatchBytes:
+			return body, x.awaitBatchTurn()
 		case errors.Is(err, io.EOF):
 			return body, nil
 		case err != nil:
 			return nil, policy.Invalid("", "the body was cut short, or arrived too slowly", "a whole body", "part of one")
 		case len(body) == cap(body):
 			next := min(2*cap(body), size)
-			if !x.gate.uploads.TryAcquire(int64(next - cap(body))) {
-				return nil, &busyError{message: "the registry is at its limit of memory for uploads"}
+			if next == size-1 {
+				next = size // or the last byte would cost a whole copy
 			}
-			x.uploaded += int64(next - cap(body))
+			if err := x.bytes().grow(next - cap(body)); err != nil {
+				// A client that is still sending would lose the refusal to a reset.
+				x.memory.release()
+				_, _ = io.CopyN(io.Discard, r.Body, int64(size-len(body)))
+				return nil, err
+			}
 			body = append(make([]byte, 0, next), body...)
 		}
+	}
+}
+
+// awaitBatchTurn lets few batches be worked on at once, as each can take ten times its size.
+func (x *Exchange) awaitBatchTurn() error {
+	const patience = 30 * time.Second
+	select {
+	case x.gate.batches <- struct{}{}:
+		x.inBatch = true
+		return nil
+	case <-x.Request.Context().Done():
+	case <-time.After(patience):
+	}
+	return &busyError{message: "the registry is at its limit of batches in progress"}
+}
+
+func (x *Exchange) endBatchTurn() {
+	if x.inBatch {
+		<-x.gate.batches
+		x.inBatch = false
 	}
 }

@@ -10,11 +10,11 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/sync/semaphore"
 	"golang.org/x/time/rate"
 
 	"github.com/skillregistry/skill-registry/internal/service"
@@ -44,16 +44,22 @@ type Gate struct {
 	working   atomicLane
 	transfers *lane
 	waits     *lane
-	uploads   *semaphore.Weighted // bytes of large bodies in memory
-	outages   rate.Sometimes      // so that an outage under load doesn't flood the log
+	memory    *lane // bytes of large bodies and replies
+	// turns has a place a core for encoding a stream, so that many streams can't take the processor from other requests.
+	turns chan struct{}
+	// batches has two places, so that one batch is checked, on every core, while another is committed.
+	batches chan struct{}
+	outages rate.Sometimes // so that an outage under load doesn't flood the log
 }
 
 // New returns a Gate.
 func New(svc *service.Service, options Options) *Gate {
 	return &Gate{
 		Options: options, Service: svc, rates: newRates(options.RateLimit, options.RateBurst),
-		transfers: newLane("transfers", 1024, 256), waits: newLane("waiting feeds", 4096, 1024),
-		uploads: semaphore.NewWeighted(6 * policy.MaxBatchBytes), outages: rate.Sometimes{Interval: time.Second},
+		transfers: newLane("transfers", 1024, 256, 768), waits: newLane("waiting feeds", 4096, 1024, 3072),
+		// One client has room for two whole batches, and strangers leave room for three.
+		memory: newLane("bytes of bodies in memory", 6*policy.MaxBatchBytes, 5*policy.MaxBatchBytes/2, 3*policy.MaxBatchBytes),
+		turns:  make(chan struct{}, runtime.GOMAXPROCS(0)), batches: make(chan struct{}, 2), outages: rate.Sometimes{Interval: time.Second},
 	}
 }
 

@@ -89,40 +89,65 @@ func (l *atomicLane) enter(most int) error {
 
 func (l *atomicLane) leave() { l.count.Add(-1) }
 
-// A lane bounds the requests that wait on something slow, in all and for each client. So they
-// can't crowd out the quick ones, and one client can't take every place.
+// A lane bounds something that requests keep while they wait on a slow client: places, or bytes.
+// So they can't crowd out the quick ones, one client can't take it all, and nor can strangers,
+// who may have any number of addresses, take it all from accounts.
 type lane struct {
-	name            string
-	most, perClient int
+	name                          string
+	most, perClient, forStrangers int
 
-	mu       sync.Mutex
-	count    int
-	byClient map[client]int
+	mu               sync.Mutex
+	total, strangers int
+	byClient         map[client]int
 }
 
-func newLane(name string, most, perClient int) *lane {
-	return &lane{name: name, most: most, perClient: perClient, byClient: map[client]int{}}
+func newLane(name string, most, perClient, forStrangers int) *lane {
+	return &lane{name: name, most: most, perClient: perClient, forStrangers: forStrangers, byClient: map[client]int{}}
 }
 
-func (l *lane) enter(c client) error {
+// A share is what one request holds of a lane. It keeps its client, as the request's may change.
+type share struct {
+	lane   *lane
+	client client
+	amount int
+}
+
+// grow takes n more, or refuses. For 0 it refuses only a client that is beyond its own bound.
+func (s *share) grow(n int) error {
+	l := s.lane
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
-	case l.byClient[c] >= l.perClient:
+	case l.byClient[s.client]+n > l.perClient:
 		return &busyError{message: fmt.Sprintf("one client may have %d %s at once", l.perClient, l.name), client: true}
-	case l.count >= l.most:
+	case n > 0 && (l.total+n > l.most || s.client.account == "" && l.strangers+n > l.forStrangers):
 		return &busyError{message: "the registry is at its limit of " + l.name}
 	}
-	l.count++
-	l.byClient[c]++
+	s.add(n)
 	return nil
 }
 
-func (l *lane) leave(c client) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.count--
-	if l.byClient[c]--; l.byClient[c] == 0 {
-		delete(l.byClient, c)
+// adjust changes the share whatever the bounds.
+func (s *share) adjust(n int) {
+	s.lane.mu.Lock()
+	defer s.lane.mu.Unlock()
+	s.add(n)
+}
+
+func (s *share) add(n int) {
+	l := s.lane
+	s.amount, l.total = s.amount+n, l.total+n
+	if s.client.account == "" {
+		l.strangers += n
 	}
+	if l.byClient[s.client] += n; l.byClient[s.client] == 0 {
+		delete(l.byClient, s.client)
+	}
+}
+
+func (s *share) release() {
+	if s.amount > 0 {
+		s.adjust(-s.amount)
+	}
+	*s = share{}
 }

@@ -43,9 +43,7 @@ func ETag(hash uint64) string { return `"` + strconv.FormatUint(hash, 36) + `"` 
 
 // Send answers with a whole body. A 200 to a read gets an ETag, unless it has one, and may become a 304.
 func (x *Exchange) Send(status int, contentType []string, body []byte) error {
-	if len(body) < slowFrom || !x.isRead() {
-		x.leave()
-	} else if err := x.moveTo(x.gate.transfers); err != nil {
+	if err := x.makeRoom(len(body)); err != nil {
 		return err
 	}
 	h := x.Writer.Header()
@@ -80,12 +78,33 @@ func (x *Exchange) Send(status int, contentType []string, body []byte) error {
 	return nil
 }
 
+// makeRoom counts a reply that its client could leave waiting in memory.
+func (x *Exchange) makeRoom(size int) error {
+	x.endBatchTurn()
+	switch {
+	case size < slowFrom:
+		x.leave()
+		return nil
+	case !x.isRead():
+		// What was done must be told. The client is refused further uploads until it has read this.
+		x.bytes().adjust(size)
+		return nil
+	}
+	if err := x.moveTo(x.gate.transfers); err != nil {
+		return err
+	}
+	// Or else a reply beyond a client's whole share could never be had.
+	return x.bytes().grow(min(size, x.gate.memory.perClient))
+}
+
 // Stream answers a read with what write produces, which should come in chunks of tens of kilobytes.
 // If write fails part-way, the connection is cut, so that the client can't take a part for the whole.
 func (x *Exchange) Stream(etag func() (string, error), write func(io.Writer) error) error {
 	if err := x.moveTo(x.gate.transfers); err != nil {
 		return err
 	}
+	x.gate.turns <- struct{}{}
+	defer func() { <-x.gate.turns }()
 	tag, err := etag()
 	compress := acceptsGzip(x.Request)
 	if err != nil || x.notModified(tag, compress) {
@@ -93,7 +112,7 @@ func (x *Exchange) Stream(etag func() (string, error), write func(io.Writer) err
 	}
 	h := x.Writer.Header()
 	h["Content-Type"] = JSON
-	var w io.Writer = &pacedWriter{x.Writer, time.Now().Add(streamTimeout)}
+	var w io.Writer = &pacedWriter{x.Writer, x.gate.turns, time.Now().Add(streamTimeout)}
 	finish := func() error { return nil }
 	if compress {
 		// This level keeps no window between chunks, so a stalled stream holds almost no memory.
@@ -107,12 +126,16 @@ func (x *Exchange) Stream(etag func() (string, error), write func(io.Writer) err
 	return nil
 }
 
+// A pacedWriter gives up its stream's turn while it waits for the client.
 type pacedWriter struct {
-	w   http.ResponseWriter
-	end time.Time
+	w     http.ResponseWriter
+	turns chan struct{}
+	end   time.Time
 }
 
 func (p *pacedWriter) Write(chunk []byte) (int, error) {
+	<-p.turns
+	defer func() { p.turns <- struct{}{} }()
 	_ = http.NewResponseController(p.w).SetWriteDeadline(time.Now().Add(min(chunkTimeout, time.Until(p.end)))) // a test's recorder has none
 	return p.w.Write(chunk)
 }

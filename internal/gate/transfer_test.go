@@ -1,0 +1,182 @@
+package gate
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"github.com/skillregistry/skill-registry/policy"
+)
+
+func upload(t *testing.T, size int) *http.Request {
+	return httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/", strings.NewReader(strings.Repeat("x", size)))
+}
+
+func TestBodiesAreReadUpToTheirLimitExactly(t *testing.T) {
+	const most = 256 << 10
+	g := newGate(Options{})
+	for _, size := range []int{0, 1, 64<<10 - 1, 64 << 10, 64<<10 + 1, 128 << 10, most, most + 1, 4 * most} {
+		for _, announced := range []int64{int64(size), -1} {
+			r := upload(t, size)
+			r.ContentLength = announced
+			x, _ := exchange(g, r, "acme")
+			body, err := x.ReadBody(most, policy.DescriptorTooLarge)
+			if got := x.status(err); size <= most && (err != nil || len(body) != size) || size > most && got != http.StatusRequestEntityTooLarge {
+				t.Errorf("%d bytes, announced as %d: got %d bytes and %v", size, announced, len(body), err)
+			}
+			x.End()
+		}
+	}
+	wantIdle(t, g)
+}
+
+func TestABodyThatIsOnlyAnnouncedHoldsNoMemory(t *testing.T) {
+	g, r := newGate(Options{}), upload(t, policy.MaxBatchBytes)
+	r.Body = io.NopCloser(io.MultiReader(strings.NewReader("{"), iotest.ErrReader(io.ErrUnexpectedEOF)))
+	x, _ := exchange(g, r, "acme")
+	defer x.End()
+	if _, err := x.ReadBody(policy.MaxBatchBytes, policy.DescriptorTooLarge); x.status(err) != http.StatusBadRequest || g.memory.total != 0 {
+		t.Errorf("got %v, with %d bytes held", err, g.memory.total)
+	}
+}
+
+func TestLargeBodiesAndRepliesShareBoundedMemory(t *testing.T) {
+	const large = 1 << 20
+	g := newGate(Options{})
+	g.memory = newLane("bytes", 3*large, large, large)
+	var all []*Exchange
+	step := func(what, who string, r *http.Request, replySize, want int) {
+		t.Helper()
+		x, _ := exchange(g, r, who)
+		all = append(all, x)
+		_, err := x.ReadBody(large, policy.DescriptorTooLarge)
+		if err == nil {
+			err = x.Send(http.StatusOK, JSON, make([]byte, replySize))
+		}
+		if got := x.status(err); got != want {
+			t.Errorf("%s: got %d, want %d", what, got, want)
+		}
+	}
+	read := func() *http.Request { return request(t, http.MethodGet, "") }
+	step("a reply beyond a whole share", "192.0.2.1", read(), 2*large, 200)
+	step("a second large reply", "192.0.2.1", read(), large/2, 429)
+	step("another stranger's large upload", "192.0.2.2", upload(t, large), 0, 503)
+	step("an account's large upload", "acme", upload(t, large), 0, 200)
+	step("a write's reply, however large", "other", upload(t, 1), 4*large, 200)
+	step("an upload before that reply is read", "other", upload(t, 1), 0, 429)
+	step("anyone else's small upload", "192.0.2.2", upload(t, 1000), 1000, 200)
+	for _, x := range all {
+		x.End()
+	}
+	wantIdle(t, g)
+}
+
+func TestABatchHasATurnFromItsLastByteToItsReply(t *testing.T) {
+	g := newGate(Options{})
+	gone, hangUp := context.WithCancel(t.Context())
+	hangUp()
+	read := func(r *http.Request) (*Exchange, int) {
+		x, _ := exchange(g, r, "acme")
+		t.Cleanup(x.End)
+		_, err := x.ReadBody(policy.MaxBatchBytes, policy.DescriptorTooLarge)
+		return x, x.status(err)
+	}
+	t.Cleanup(func() { wantIdle(t, g) })
+	first, _ := read(upload(t, 1))
+	read(upload(t, 1))
+	if _, status := read(upload(t, 1).WithContext(gone)); status != http.StatusServiceUnavailable {
+		t.Errorf("a third batch that could not wait got %d", status)
+	}
+	_ = first.Send(http.StatusOK, JSON, make([]byte, slowFrom))
+	if _, status := read(upload(t, 1)); status != http.StatusOK {
+		t.Errorf("a batch after the first one's reply got %d", status)
+	}
+}
+
+func text(t *testing.T, w *httptest.ResponseRecorder) string {
+	if w.Header().Get("Content-Encoding") != "gzip" {
+		return w.Body.String()
+	}
+	unpacked, err := gzip.NewReader(w.Body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	body, err := io.ReadAll(unpacked)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(body)
+}
+
+func TestWholeAndStreamedRepliesAreCompressedAndRevalidatedAlike(t *testing.T) {
+	g, body := newGate(Options{}), bytes.Repeat([]byte("skill "), 20_000)
+	for name, send := range map[string]func(*Exchange) error{
+		"whole": func(x *Exchange) error { return x.Send(http.StatusOK, JSON, body) },
+		"streamed": func(x *Exchange) error {
+			return x.Stream(func() (string, error) { return ETag(1), nil }, func(w io.Writer) error {
+				_, err := w.Write(body)
+				return err
+			})
+		},
+	} {
+		get := func(headers ...string) *httptest.ResponseRecorder {
+			x, w := exchange(g, request(t, http.MethodGet, "", headers...), "192.0.2.1")
+			defer x.End()
+			if err := send(x); err != nil {
+				t.Fatal(err)
+			}
+			return w
+		}
+		etag := get().Header().Get("Etag")
+		for offer, want := range map[string]string{"br, GZIP;q=0.5": "W/" + etag, "gzip;q=0": etag, "identity": etag} {
+			w := get("Accept-Encoding", offer)
+			if compressed := w.Body.Len() < len(body); w.Header().Get("Etag") != want || compressed != (want != etag) || text(t, w) != string(body) {
+				t.Errorf("%s, for %q: got %v", name, offer, w.Header())
+			}
+		}
+		for held, want := range map[string]int{`"old", W/` + etag: 304, "*": 304, `"old"`: 200} {
+			if w := get("If-None-Match", held); w.Code != want || (w.Body.Len() == 0) != (want == http.StatusNotModified) {
+				t.Errorf("%s, to a client with %s: got %d with %d bytes", name, held, w.Code, w.Body.Len())
+			}
+		}
+	}
+	wantIdle(t, g)
+}
+
+type watchedWriter struct {
+	http.ResponseWriter
+	watch func()
+}
+
+func (w watchedWriter) Write(p []byte) (int, error) {
+	w.watch()
+	return len(p), nil
+}
+
+func TestAStreamHasATurnToEncodeButNotToWait(t *testing.T) {
+	g := newGate(Options{})
+	x, w := exchange(g, request(t, http.MethodGet, ""), "acme")
+	var turns []byte
+	note := func() { turns = append(turns, byte('0'+len(g.turns))) }
+	x.Writer = watchedWriter{w, note}
+	defer func() {
+		x.End()
+		wantIdle(t, g)
+		if cause, _ := recover().(error); !errors.Is(cause, http.ErrAbortHandler) || string(turns) != "1101" {
+			t.Errorf("turns held: %s, want 1101; a stream that failed ended with %v, want its connection cut", turns, cause)
+		}
+	}()
+	_ = x.Stream(func() (string, error) { note(); return ETag(1), nil }, func(w io.Writer) error {
+		note()
+		_, _ = w.Write([]byte("["))
+		note()
+		return errors.New("the rest is lost")
+	})
+}
