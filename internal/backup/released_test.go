@@ -1,0 +1,165 @@
+package backup_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/skillregistry/skill-registry/internal/origin"
+	"github.com/skillregistry/skill-registry/internal/pgtest"
+	"github.com/skillregistry/skill-registry/internal/registrytest"
+	"github.com/skillregistry/skill-registry/internal/server"
+	"github.com/skillregistry/skill-registry/store"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+// A record lies beside a released backup, and says what the registry that made it answered.
+type record struct {
+	Edition string `json:"edition"`
+	// Rows has every table of the backup's schema.
+	Rows map[string]int64 `json:"rows"`
+	// What the provider's DNS and site said, which a restored registry will ask again.
+	TXT         string `json:"txt"`
+	KeyDocument string `json:"key_document,omitzero"`
+
+	Tokens  map[string]string `json:"tokens"`
+	Answers []answer          `json:"answers"`
+}
+
+type answer struct {
+	As     string `json:"as,omitzero"`
+	Path   string `json:"path"`
+	Status int    `json:"status"`
+	// A descriptor must come back byte for byte. Any other reply may gain fields.
+	Descriptor string `json:"descriptor,omitzero"`
+	Reply      any    `json:"reply,omitzero"`
+}
+
+const publicURL = "https://registry.example"
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func call(t *testing.T, r *registrytest.Registry, token, method, path, body string) (int, []byte) {
+	t.Helper()
+	request, err := http.NewRequestWithContext(t.Context(), method, r.URL+path, strings.NewReader(body))
+	must(t, err)
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := http.DefaultClient.Do(request)
+	must(t, err)
+	defer response.Body.Close()
+	reply, err := io.ReadAll(response.Body)
+	must(t, err)
+	return response.StatusCode, reply
+}
+
+// outside leads every name to one site on loopback, which has only the key document.
+func (rec *record) outside(t *testing.T) origin.Options {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/.well-known/fayid", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, rec.KeyDocument) })
+	site := httptest.NewServer(mux)
+	t.Cleanup(site.Close)
+	options := registrytest.Offline()
+	options.Redirect = func(string) string { return site.Listener.Addr().String() }
+	options.LookupTXT = func(context.Context, string) ([]string, error) { return []string{rec.TXT}, nil }
+	return options
+}
+
+// Users hold files like these. If this test fails, change the code, and never the files.
+func TestReleasedBackupsStillRestore(t *testing.T) {
+	files, _ := filepath.Glob("testdata/*.backup")
+	if len(files) == 0 {
+		t.Fatal("the released backups are gone")
+	}
+	hadRows := map[string]bool{}
+	for _, name := range files {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			var rec record
+			text, err := os.ReadFile(strings.TrimSuffix(name, ".backup") + ".json")
+			must(t, err)
+			must(t, json.Unmarshal(text, &rec))
+			file, err := os.ReadFile(name)
+			must(t, err)
+
+			url := pgtest.SchemaURL(t)
+			db, err := store.Open(t.Context(), url)
+			must(t, err)
+			defer db.Close()
+			restored, err := db.Restore(t.Context(), bytes.NewReader(file))
+			must(t, err)
+			if fmt.Sprint(restored.Rows) != fmt.Sprint(rec.Rows) {
+				t.Errorf("restored %v, want %v", restored.Rows, rec.Rows)
+			}
+			for table, rows := range restored.Rows {
+				hadRows[table] = hadRows[table] || rows > 0
+			}
+			rec.check(t, registrytest.Start(t, func(c *server.Config) {
+				c.DatabaseURL, c.Edition, c.PublicURL, c.AdminToken = url, rec.Edition, publicURL, ""
+				c.Outside = origin.New(rec.outside(t))
+			}))
+		})
+	}
+
+	today, err := registrytest.Start(t).Store.Backup(t.Context(), io.Discard, "")
+	must(t, err)
+	for table := range today.Rows {
+		if !hadRows[table] {
+			t.Errorf("no backup in testdata has rows in the table %s: add one that has", table)
+		}
+	}
+}
+
+func (rec *record) check(t *testing.T, r *registrytest.Registry) {
+	for _, want := range rec.Answers {
+		status, body := call(t, r, rec.Tokens[want.As], http.MethodGet, want.Path, "")
+		var reply any
+		must(t, json.Unmarshal(body, &reply))
+		if status != want.Status || want.Descriptor != "" && string(body) != want.Descriptor || want.Reply != nil && !holds(reply, want.Reply) {
+			t.Errorf("%s as %q: got %d %s\nwant %+v", want.Path, want.As, status, body, want)
+		}
+	}
+
+	// It takes writes, and remembers what no read shows: that 0.9.0 was deleted.
+	_, descriptor := call(t, r, "", http.MethodGet, "/skills/acme/tides?version=1.0.0", "")
+	for version, want := range map[string]int{"0.9.0": http.StatusConflict, "7.0.0": http.StatusCreated} {
+		next := strings.Replace(string(descriptor), `"version":"1.0.0","capability_type"`, `"version":"`+version+`","capability_type"`, 1)
+		if status, body := call(t, r, rec.Tokens["acme"], http.MethodPost, "/skills", next); status != want {
+			t.Errorf("publish %s: got %d %s, want %d", version, status, body, want)
+		}
+	}
+}
+
+// holds reports whether got is want, but for fields that objects have gained.
+func holds(got, want any) bool {
+	switch want := want.(type) {
+	case map[string]any:
+		object, ok := got.(map[string]any)
+		for key := range want {
+			ok = ok && holds(object[key], want[key])
+		}
+		return ok
+	case []any:
+		list, ok := got.([]any)
+		ok = ok && len(list) == len(want)
+		for i := range want {
+			ok = ok && holds(list[i], want[i])
+		}
+		return ok
+	}
+	return got == want
+}
