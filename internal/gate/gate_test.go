@@ -16,8 +16,8 @@ func newGate(options Options) *Gate {
 }
 
 // request comes from a peer, with headers in pairs of name and value. It is never sent.
-func request(t *testing.T, method, peer string, headers ...string) *http.Request {
-	r := httptest.NewRequestWithContext(t.Context(), method, "http://registry.test/", nil)
+func request(t *testing.T, peer string, headers ...string) *http.Request {
+	r := httptest.NewRequestWithContext(t.Context(), http.MethodGet, "http://registry.test/", nil)
 	r.RemoteAddr = peer
 	for i := 0; i < len(headers); i += 2 {
 		r.Header.Add(headers[i], headers[i+1])
@@ -44,7 +44,7 @@ func TestAddressIsTheNearestHopThatIsNotTrusted(t *testing.T) {
 		"mapped addresses are IPv4":          {"[::ffff:10.0.0.1]:1", []string{forwarded, "::ffff:192.0.2.1"}, "192.0.2.1"},
 		"nothing beyond nonsense counts":     {"10.0.0.1:1", []string{forwarded, "198.51.100.1, unknown, 10.0.0.2"}, "10.0.0.2"},
 	} {
-		if got := behindProxies().Address(request(t, http.MethodGet, c.peer, c.headers...)); got.String() != c.want {
+		if got := behindProxies().Address(request(t, c.peer, c.headers...)); got.String() != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
 	}
@@ -52,9 +52,9 @@ func TestAddressIsTheNearestHopThatIsNotTrusted(t *testing.T) {
 
 func TestBaseURLBelievesOnlyTrustedProxies(t *testing.T) {
 	forwarded := func(peer, host string) *http.Request {
-		return request(t, http.MethodGet, peer, "X-Forwarded-Proto", "https", "X-Forwarded-Host", host)
+		return request(t, peer, "X-Forwarded-Proto", "https", "X-Forwarded-Host", host)
 	}
-	secure, odd := request(t, http.MethodGet, "192.0.2.1:1"), request(t, http.MethodGet, "192.0.2.1:1")
+	secure, odd := request(t, "192.0.2.1:1"), request(t, "192.0.2.1:1")
 	secure.TLS, odd.Host = &tls.ConnectionState{}, `a"b`
 	for r, want := range map[*http.Request]string{
 		forwarded("192.0.2.1:1", "other.test"):             "http://registry.test",
@@ -104,7 +104,7 @@ func TestAnUnusableCredentialIsNeverAnonymous(t *testing.T) {
 		{refused, auth, ""},
 		{refused, key, ""},
 	} {
-		got, err := HeaderCredentials(request(t, http.MethodGet, "", c[1:]...))
+		got, err := HeaderCredentials(request(t, "", c[1:]...))
 		if err != nil {
 			got.Secret = refused
 		}

@@ -57,7 +57,7 @@ func TestALaneBoundsEachClientAndStrangersAndAll(t *testing.T) {
 		{"192.0.2.2", 200}, {"192.0.2.3", 503},
 		{"acme", 200}, {"acme", 200}, {"acme", 429}, {"other", 503},
 	} {
-		x, _ := exchange(g, request(t, http.MethodGet, ""), step.who)
+		x, _ := exchange(g, request(t, ""), step.who)
 		// With room for one request in progress, this passes only if those that wait have made way.
 		if got := x.status(errors.Join(x.Admit(), x.Wait())); got != step.want {
 			t.Errorf("step %d, by %s: got %d, want %d", i, step.who, got, step.want)
@@ -73,8 +73,8 @@ func TestALaneBoundsEachClientAndStrangersAndAll(t *testing.T) {
 
 func TestRequestsBeyondTheMostAreRefusedUntilOneEnds(t *testing.T) {
 	g := newGate(Options{MaxRequests: 1})
-	first, _ := exchange(g, request(t, http.MethodGet, ""), "192.0.2.1")
-	second, _ := exchange(g, request(t, http.MethodGet, ""), "192.0.2.2")
+	first, _ := exchange(g, request(t, ""), "192.0.2.1")
+	second, _ := exchange(g, request(t, ""), "192.0.2.2")
 	if a, b := first.status(first.Admit()), second.status(second.Admit()); a != http.StatusOK || b != http.StatusServiceUnavailable {
 		t.Fatalf("got %d and %d", a, b)
 	}
@@ -126,7 +126,7 @@ func TestRefusalsCarryTheirHeadersAndNoInternals(t *testing.T) {
 		{policy.DescriptorTooLarge(), 413, "Retry-After", ""},
 		{errors.New("internals"), 500, "Etag", ""},
 	} {
-		x, w := exchange(newGate(Options{}), request(t, http.MethodGet, ""), "acme")
+		x, w := exchange(newGate(Options{}), request(t, ""), "acme")
 		w.Header().Set("Etag", `"of the reply that was not sent"`)
 		status, refusal := x.Refuse(c.err)
 		if status != c.status || w.Header().Get(c.header) != c.value || strings.Contains(refusal.Message+string(refusal.Details), "internals") {

@@ -64,7 +64,7 @@ func TestLargeBodiesAndRepliesShareBoundedMemory(t *testing.T) {
 			t.Errorf("%s: got %d, want %d", what, got, want)
 		}
 	}
-	read := func() *http.Request { return request(t, http.MethodGet, "") }
+	read := func() *http.Request { return request(t, "") }
 	step("a reply beyond a whole share", "192.0.2.1", read(), 2*large, 200)
 	step("a second large reply", "192.0.2.1", read(), large/2, 429)
 	step("another stranger's large upload", "192.0.2.2", upload(t, large), 0, 503)
@@ -127,7 +127,7 @@ func TestWholeAndStreamedRepliesAreCompressedAndRevalidatedAlike(t *testing.T) {
 		},
 	} {
 		get := func(headers ...string) *httptest.ResponseRecorder {
-			x, w := exchange(g, request(t, http.MethodGet, "", headers...), "192.0.2.1")
+			x, w := exchange(g, request(t, "", headers...), "192.0.2.1")
 			defer x.End()
 			if err := send(x); err != nil {
 				t.Fatal(err)
@@ -162,7 +162,7 @@ func (w watchedWriter) Write(p []byte) (int, error) {
 
 func TestAStreamHasATurnToEncodeButNotToWait(t *testing.T) {
 	g := newGate(Options{})
-	x, w := exchange(g, request(t, http.MethodGet, ""), "acme")
+	x, w := exchange(g, request(t, ""), "acme")
 	var turns []byte
 	note := func() { turns = append(turns, byte('0'+len(g.turns))) }
 	x.Writer = watchedWriter{w, note}

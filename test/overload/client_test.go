@@ -45,11 +45,12 @@ func (c *client) as(token string) *client { return c.with("Authorization", "Bear
 
 // A reply has the status 0, and the error for a body, if none came.
 type reply struct {
-	t       *testing.T
-	request string
-	status  int
-	header  http.Header
-	body    string
+	t        *testing.T
+	request  string
+	status   int
+	header   http.Header
+	body     string
+	repeated bool
 }
 
 // try sends one request, and keeps the first mebibyte of the reply. Any goroutine may call it.
@@ -62,7 +63,7 @@ func (c *client) try(method, path string, body io.Reader) reply {
 	if request.Header = c.header.Clone(); request.ContentLength > 64<<10 {
 		request.Header.Set("Expect", "100-continue")
 	}
-	return got.of(c.http.Do(request)) //nolint:bodyclose // of does
+	return got.of(c.http.Do(request))
 }
 
 func (r reply) of(response *http.Response, err error) reply {
@@ -83,12 +84,15 @@ func (r reply) of(response *http.Response, err error) reply {
 // send tries again while the database is slow to answer, which on a busy machine says nothing
 // about the registry. It returns every other refusal.
 func (c *client) send(method, path, body string) reply {
-	for deadline := time.Now().Add(patience); ; time.Sleep(100 * time.Millisecond) {
+	deadline := time.Now().Add(patience)
+	for repeated := false; ; repeated = true {
 		got := c.try(method, path, strings.NewReader(body))
+		got.repeated = repeated
 		if !got.isOutage() || time.Now().After(deadline) {
 			return got
 		}
 		c.t.Logf("%s: trying again after %s", got.request, got.body)
+		time.Sleep(100 * time.Millisecond)
 	}
 }
 
@@ -114,18 +118,19 @@ func (r reply) wantStatus(status int) reply {
 
 func (r reply) want(status int, text string) reply {
 	r.t.Helper()
-	if r.status != status || !strings.Contains(r.body, text) {
+	// A publish that timed out may have been committed all the same.
+	published := r.repeated && status == http.StatusCreated && r.status == http.StatusOK
+	if r.status != status && !published || !strings.Contains(r.body, text) {
 		r.t.Fatalf("%v\nwant %d with %q", r, status, text)
 	}
 	return r
 }
 
-func (r reply) wantShed(status int, text string) reply {
+func (r reply) wantShed(status int, text string) {
 	r.t.Helper()
 	if !r.want(status, text).isShed() {
 		r.t.Fatalf("%v\nlacks Retry-After or its code: %v", r, r.header)
 	}
-	return r
 }
 
 // A wire is a request that goes no faster than the test lets it.
@@ -163,7 +168,7 @@ func (c *client) begin(method, path string) *wire {
 // head reads a reply's head. Its body is read only if it is a refusal, and otherwise left to rest.
 func (w *wire) head() (got reply, rest io.Reader) {
 	got = reply{t: w.t, request: "a request from " + w.LocalAddr().String()}
-	response, err := http.ReadResponse(w.in, nil) //nolint:bodyclose // the connection is closed
+	response, err := http.ReadResponse(w.in, nil)
 	if err != nil || response.StatusCode >= 400 {
 		return got.of(response, err), nil
 	}

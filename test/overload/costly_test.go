@@ -10,12 +10,12 @@ import (
 )
 
 // stuffed fills the gap in a descriptor with as many items as fit in size bytes.
-func stuffed(text string, size int, separator string, item func(int) string) string {
+func stuffed(text string, size int, item func(int) string) string {
 	var items strings.Builder
 	for i := 0; ; i++ {
 		next := item(i)
 		if i > 0 {
-			next = separator + next
+			next = "," + next
 		}
 		if len(text)+items.Len()+len(next) > size {
 			return strings.Replace(text, "…", items.String(), 1)
@@ -29,13 +29,13 @@ func same(text string) func(int) string { return func(int) string { return text 
 // costly makes the descriptors that cost most for their size, valid or not.
 var costly = map[string]func(id string, size int) string{
 	"tiny objects": func(id string, size int) string {
-		return stuffed(withSchema(id, `{"default":[…]}`), size, ",", same(`{"":{}}`))
+		return stuffed(withSchema(id, `{"default":[…]}`), size, same(`{"":{}}`))
 	},
 	"deep arrays": func(id string, size int) string {
-		return stuffed(withSchema(id, `{"default":[…]}`), size, ",", same(strings.Repeat("[", 60)+strings.Repeat("]", 60)))
+		return stuffed(withSchema(id, `{"default":[…]}`), size, same(strings.Repeat("[", 60)+strings.Repeat("]", 60)))
 	},
 	"long numbers": func(id string, size int) string {
-		return stuffed(withSchema(id, `{"enum":[…]}`), size, ",", func(i int) string { return fmt.Sprintf("%d%se-400", i+1, strings.Repeat("7", 54)) })
+		return stuffed(withSchema(id, `{"enum":[…]}`), size, func(i int) string { return fmt.Sprintf("%d%se-400", i+1, strings.Repeat("7", 54)) })
 	},
 	"wrong subschemas": func(id string, _ int) string {
 		return withSchema(id, `{"anyOf":[`+repeat(1990, ",", same("1"))+`]}`)
@@ -52,13 +52,13 @@ var costly = map[string]func(id string, size int) string{
 	"inputs with warnings": func(id string, _ int) string { return withInputs(id, 256, "") },
 	"wrong scopes": func(id string, size int) string {
 		const auth = `{"type":"oauth2","oauth2":{"authorization_url":"https://a.example","token_url":"https://a.example","scopes":{…}}}`
-		return stuffed(descriptor(id, `{"type":"none"}`, auth), size, ",", func(i int) string { return fmt.Sprintf(`"%x":0`, i) })
+		return stuffed(descriptor(id, `{"type":"none"}`, auth), size, func(i int) string { return fmt.Sprintf(`"%x":0`, i) })
 	},
 	"unknown fields": func(id string, size int) string {
-		return stuffed(descriptor(id, `"tags":[]`, "…"), size, ",", func(i int) string { return fmt.Sprintf(`"%x":0`, i) })
+		return stuffed(descriptor(id, `"tags":[]`, "…"), size, func(i int) string { return fmt.Sprintf(`"%x":0`, i) })
 	},
 	"values under a long key": func(id string, size int) string {
-		return stuffed(withSchema(id, `{"`+strings.Repeat("k", size/2)+`":[…]}`), size, ",", same(`""`))
+		return stuffed(withSchema(id, `{"`+strings.Repeat("k", size/2)+`":[…]}`), size, same(`""`))
 	},
 }
 

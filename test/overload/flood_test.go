@@ -19,18 +19,16 @@ type tally struct {
 	wrong        atomic.Bool
 }
 
-// count requires one of the statuses, or a well-formed refusal for now.
-func (a *tally) count(got reply, statuses ...int) (served bool) {
-	for _, status := range statuses {
-		if got.status == status {
-			a.served.Add(1)
-			return true
-		}
+// count requires the status, or a well-formed refusal for now.
+func (a *tally) count(got reply, status int) (served bool) {
+	if got.status == status {
+		a.served.Add(1)
+		return true
 	}
 	if got.isShed() {
 		a.shed.Add(1)
 	} else if !a.wrong.Swap(true) {
-		got.t.Errorf("%v\nwant one of %v, or 429 or 503 with Retry-After", got, statuses)
+		got.t.Errorf("%v\nwant %d, or else 429 or 503 with Retry-After", got, status)
 	}
 	return false
 }

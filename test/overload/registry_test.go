@@ -19,11 +19,12 @@ import (
 )
 
 const (
-	mib = 1 << 20
-	// memoryCap is enforced by the kernel: a registry that needs more dies, and fails its test.
-	memoryCap  = 768 * mib
+	mib        = 1 << 20
 	adminToken = "admin-token-for-tests-only-0001"
 )
+
+// memoryCap is enforced by the kernel: a registry that needs more dies, and fails its test.
+func memoryCap() int { return scaled(768*mib, 1024*mib) }
 
 // A registry is one process of the real binary.
 type registry struct {
@@ -43,7 +44,7 @@ func start(t *testing.T, flags ...string) *registry {
 	must(t, err)
 	defer log.Close()
 	// With cgo, the whole of each thread's stack counts against the cap, so it is made small.
-	capped := fmt.Sprintf(`ulimit -s 1024 && ulimit -d %d && exec /proc/self/fd/3 serve --addr 127.0.0.1:0 --rate-limit 0 --log-level warn "$@"`, memoryCap>>10)
+	capped := fmt.Sprintf(`ulimit -s 1024 && ulimit -d %d && exec /proc/self/fd/3 serve --addr 127.0.0.1:0 --rate-limit 0 --log-level warn "$@"`, memoryCap()>>10)
 	cmd := exec.Command("sh", append([]string{"-c", capped, "sh"}, flags...)...) //nolint:noctx // the clean-up ends it
 	// Some work is bounded by the core, so the cap is for a stated number of them.
 	cmd.Env = []string{"GOMAXPROCS=2", "REGISTRY_DATABASE_URL=" + pgtest.SchemaURL(t), "REGISTRY_ADMIN_TOKEN=" + adminToken}

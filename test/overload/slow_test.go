@@ -12,7 +12,7 @@ import (
 	"testing"
 )
 
-// The documented bounds.
+// What the gate lets one client have at once.
 const (
 	transfersOfOne = 256
 	waitsOfOne     = 1024
