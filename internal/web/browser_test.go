@@ -72,7 +72,7 @@ func TestBrowserCopiesASnippetAndSkipsToContent(t *testing.T) {
 	}
 	const button = "#use-curl + label + .code .copy"
 	b.do(click("label[for=use-curl]"), click(button))
-	b.do(chromedp.Poll[chromedp.Void](`document.querySelector("`+button+`").innerText != "Copy"`))
+	b.do(chromedp.Poll[chromedp.Void](`document.querySelector("` + button + `").innerText != "Copy"`))
 	if got, want := eval[string](b, "navigator.clipboard.readText()"), "curl '"+b.url+"/skills/demo/weather-forecast?version=2.0.0'"; got != want {
 		t.Errorf("the clipboard holds %q, want %q", got, want)
 	}

@@ -53,7 +53,7 @@ func TestSigningInBehindAProxy(t *testing.T) {
 func TestABadTokenSetsNoCookieAndIsNotEchoed(t *testing.T) {
 	t.Parallel()
 	r := start(t)
-	for token, status := range map[string]int{"not-a-real-token": 401, "\t ": 400, strings.Repeat("x", 3001): 400, strings.Repeat("x", 40_000): 413} {
+	for token, status := range map[string]int{"not-a-real-token": 401, "\t\n": 400, strings.Repeat("x", 3001): 400, strings.Repeat("x", 40_000): 413} {
 		if page := r.post("/ui/sign-in", url.Values{"token": {token}}).shows(status).omits(token); page.header.Get("Set-Cookie") != "" {
 			t.Errorf("%.20q set a cookie", token)
 		}

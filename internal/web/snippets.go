@@ -48,6 +48,20 @@ func (u usage) examples() (inputs [][2]string, plain bool) {
 	return inputs, true
 }
 
+// auth returns how the CLI and the Go client take the provider's credentials, if it asks for any.
+func (u usage) auth() (flag, field string) {
+	switch u.Auth.Type {
+	case skill.AuthAPIKey:
+		return `--api-key "$API_KEY"`, `APIKey: os.Getenv("API_KEY")`
+	case skill.AuthOAuth2:
+		return `--access-token "$ACCESS_TOKEN"`, `Token: os.Getenv("ACCESS_TOKEN")`
+	case skill.AuthCustom:
+		return "--header 'NAME: VALUE'", `Headers: map[string]string{"NAME": "VALUE"}`
+	default:
+		return "", ""
+	}
+}
+
 func (u usage) cli() string {
 	words := []string{"registry invoke " + u.ID + " " + u.Version}
 	inputs, plain := u.examples()
@@ -57,13 +71,8 @@ func (u usage) cli() string {
 	for _, input := range inputs {
 		words = append(words, "--input "+shellWord(input[0]+"="+strings.Trim(input[1], `"`)))
 	}
-	switch u.Auth.Type {
-	case skill.AuthAPIKey:
-		words = append(words, `--api-key "$API_KEY"`)
-	case skill.AuthOAuth2:
-		words = append(words, `--access-token "$ACCESS_TOKEN"`)
-	case skill.AuthCustom:
-		words = append(words, "--header 'NAME: VALUE'")
+	if flag, _ := u.auth(); flag != "" {
+		words = append(words, flag)
 	}
 	login := ""
 	if u.needsToken {
@@ -85,16 +94,8 @@ func (u usage) golang() string {
 	if u.needsToken {
 		options = `, client.WithToken(os.Getenv("REGISTRY_TOKEN"))`
 	}
-	switch u.Auth.Type {
-	case skill.AuthAPIKey:
-		credentials = `APIKey: os.Getenv("API_KEY")`
-	case skill.AuthOAuth2:
-		credentials = `Token: os.Getenv("ACCESS_TOKEN")`
-	case skill.AuthCustom:
-		credentials = `Headers: map[string]string{"NAME": "VALUE"}`
-	}
-	if credentials != "" {
-		credentials = "\tCredentials: client.Credentials{" + credentials + "},\n"
+	if _, field := u.auth(); field != "" {
+		credentials = "\tCredentials: client.Credentials{" + field + "},\n"
 	}
 	inputs, _ := u.examples()
 	members := make([]string, len(inputs))

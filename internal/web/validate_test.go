@@ -13,6 +13,7 @@ func TestEachNoteIsBesideItsLine(t *testing.T) {
 	t.Parallel()
 	r := start(t)
 	good := string(r.descriptor("a/b", nil))
+	firstLine, _, _ := strings.Cut(good, `"POST"`)
 	for _, c := range []struct {
 		name, text, verdict string
 		lines               []string // that have notes
@@ -24,7 +25,7 @@ func TestEachNoteIsBesideItsLine(t *testing.T) {
 		},
 		{
 			"the author's own lines are kept", strings.Replace(good, `"POST"`, "\r\n\"FETCH\"", 1), "has 1 error",
-			[]string{good[:strings.Index(good, `"POST"`)]},
+			[]string{firstLine},
 		},
 		{"a warning has a line too", string(r.descriptor("a/b", fields{"created_at": "May"})), "with 1 warning", []string{`  "created_at": "May",`}},
 		{"broken JSON is marked where it breaks", "{\r\n\"id\": \"a\",\r\n\"name\" oops\r\n}", "has 1 error", []string{`"name" oops`}},
