@@ -77,8 +77,11 @@ func TestAReplicaThatIsCutOffInTheMiddleOfAWriteDoesNotBlockTheOthers(t *testing
 	unlucky.publish("before")
 
 	const marker = "The network fails here."
-	network.loseAt(marker)
-	unlucky.want(http.StatusServiceUnavailable, "POST /skills", adminToken, descriptor("lost", "1.0.0", "public", marker))
+	lost := network.loseAt(marker)
+	eventually(t, "the connection is lost", func() bool {
+		unlucky.want(http.StatusServiceUnavailable, "POST /skills", adminToken, descriptor("lost", "1.0.0", "public", marker))
+		return lost()
+	})
 	other := startReplica(t, "--database-url", db.url()) // a start takes the same lock as a write
 	other.publish("other")
 	unlucky.publish("after")
@@ -129,10 +132,11 @@ func TestAnExhaustedPoolRefusesWhatNeedsItAndNothingElse(t *testing.T) {
 		blocker.awaitBlocked(2)
 		r.want(http.StatusOK, "GET /readyz", anonymous, "")
 		r.lists("before")
-		r.want(http.StatusServiceUnavailable, "GET /skills/before/-/versions", anonymous, "")
-		if metrics := r.want(http.StatusOK, "GET /metrics", adminToken, "").body; strings.Contains(metrics, "registry_pool_timeouts_total 0\n") {
-			t.Error("no wait for a connection was counted as given up")
-		}
+		// A request can still get the connection of one that has just timed out.
+		eventually(t, "a request is refused for want of a connection", func() bool {
+			return r.do("GET /skills/before/-/versions", anonymous, "").status == http.StatusServiceUnavailable &&
+				!strings.Contains(r.want(http.StatusOK, "GET /metrics", adminToken, "").body, "registry_pool_timeouts_total 0\n")
+		})
 	}()
 	if versions := decode[wire.VersionList](t, r.want(http.StatusOK, "GET /skills/before/-/versions", anonymous, "")).Versions; len(versions) != 1 {
 		t.Errorf("the skill has the versions %v, want one", versions)

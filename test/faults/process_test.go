@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -35,6 +36,9 @@ func spawn(t *testing.T, c command) *process {
 	p.cmd.Dir, p.cmd.Env = "/", append([]string{"LC_ALL=C"}, c.env...)
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.WaitDelay = &p.stdout, &p.stderr, time.Second
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Credential: c.account, Pdeathsig: c.quit}
+	// Pdeathsig also fires when the starting thread ends, as it would if smallDisk took it over.
+	runtime.LockOSThread()
+	t.Cleanup(runtime.UnlockOSThread)
 	must(t, p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait() // wait reads the exit code

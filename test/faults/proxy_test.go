@@ -109,10 +109,15 @@ func (p *proxy) untilTrap(l *link, data []byte) []byte {
 }
 
 // loseAt loses the next connection that carries some text, just before that text.
-func (p *proxy) loseAt(text string) {
+func (p *proxy) loseAt(text string) (happened func() bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.trap = []byte(text)
+	return func() bool {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		return p.trap == nil
+	}
 }
 
 // cut closes every connection, the lost ones too.
