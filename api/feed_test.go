@@ -136,7 +136,7 @@ func TestAWaitingFeedWakesOnlyForWhatItMaySee(t *testing.T) {
 	w.admin.batch(descriptor("hidden", "1.0.0", private), descriptor("open", "1.0.0", private))
 	w.admin.setStatus("open", "1.0.0", "yanked").is(200)
 	w.account("acme")
-	replica.stranger.get("/changes?wait=1&cursor=" + cursor).is(200).has("/changes", "[]")
+	replica.stranger.get("/changes?wait=1&cursor="+cursor).is(200).has("/changes", "[]")
 	w.admin.publish(descriptor("new", "1.0.0")).is(201)
 	page := (<-woken).is(200)
 	same(t, "what woke it", page.each("/changes", "/id"), "new")

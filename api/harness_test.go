@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
 	"maps"
@@ -20,7 +21,13 @@ import (
 	"github.com/skillregistry/skill-registry/internal/registrytest"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
+func TestMain(m *testing.M) {
+	// Each step of the state machine is a score of requests. -rapid.steps asks for longer runs.
+	if err := flag.Set("rapid.steps", "12"); err != nil {
+		panic(err)
+	}
+	pgtest.Main(m)
+}
 
 type object = map[string]any
 
@@ -285,4 +292,18 @@ func eventually(t pgtest.TB, what string, done func() bool) {
 			t.Fatalf("gave up waiting until %s", what)
 		}
 	}
+}
+
+// emptied returns the world with no skill, grant or audit record, reporting to t. It spares each
+// case of a property the migrations. The new stamp makes the catalog reload, as a restore would.
+func (w *world) emptied(t pgtest.TB) *world {
+	w = inhabit(t, w.Registry)
+	w.sql(`DO $$ BEGIN
+		DELETE FROM versions; DELETE FROM skills; DELETE FROM grants; DELETE FROM audit; DELETE FROM changes;
+		UPDATE accounts SET disabled = false, stored_bytes = 0;
+		UPDATE credentials SET revoked_at = NULL;
+		UPDATE head SET stamp = stamp # 1;
+		INSERT INTO changes SELECT revision, stamp, at, '{}', '{}' FROM head;
+	END $$`)
+	return w
 }

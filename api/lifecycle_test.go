@@ -98,10 +98,10 @@ func TestAuditSaysWhoDidWhat(t *testing.T) {
 	same(t, "acme's", log.each("/items", "/action"), "skill.transfer", "grant.delete", "grant.create", "skill.deprecate", "skill.publish", "token.create", "account.create")
 	log.has("/items/4/actor", "acme", "/items/4/credential", acme.id, "/items/4/target", "Acme/a", "/items/4/details/version", "1.0.0", "/items/0/actor", "admin")
 	for query, want := range map[string][]string{
-		"action=skill&actor=acme":      {"skill.deprecate", "skill.publish"},
-		"action=grant.create":          {"grant.create"},
-		"credential=" + other.id:       {"skill.delete"},
-		"target=ACME/A&account=other":  {"skill.delete", "skill.transfer"},
+		"action=skill&actor=acme":     {"skill.deprecate", "skill.publish"},
+		"action=grant.create":         {"grant.create"},
+		"credential=" + other.id:      {"skill.delete"},
+		"target=ACME/A&account=other": {"skill.delete", "skill.transfer"},
 		"since=" + log.text("/items/4/time") + "&until=" + log.text("/items/2/time"): {"skill.deprecate", "skill.publish"},
 	} {
 		same(t, query, w.admin.get("/audit?"+query).is(200).each("/items", "/action"), want...)

@@ -101,7 +101,7 @@ func (a *app) serve(ctx context.Context, config server.Config) error {
 	if err != nil {
 		if ctx.Err() != nil {
 			config.Log.Info("stopped before it was ready")
-			return nil //nolint:nilerr // it was asked to stop
+			return nil
 		}
 		return err
 	}
@@ -115,6 +115,8 @@ func (a *app) serve(ctx context.Context, config server.Config) error {
 		if err != nil {
 			return err
 		}
+		// Or commands would send the token to whatever listens there next.
+		defer func() { _ = os.Remove(filepath.Join(s.DataDir, localURLFile)) }()
 		a.say("Data is in %s, where commands on this machine find the token.", s.DataDir)
 	}
 	config.Log.Info("ready", "url", s.URL, "skills", s.Service.Stats().Skills, "edition", config.Edition, "version", buildVersion())

@@ -116,7 +116,8 @@ func (s Session) checkDomain(ctx context.Context, claim *wire.Domain) (d *wire.D
 }
 
 func (s Session) reserveForDomain(tx *store.Tx, d *wire.Domain) error {
-	prefix := wire.Prefix{ID: newID("pfx"), NewPrefix: wire.NewPrefix{Account: d.Account, Prefix: policy.DomainPrefix(d.Domain)}, Kind: prefixOfDomain, Made: s.made(tx)}
+	text := policy.DomainPrefix(d.Domain)
+	prefix := wire.Prefix{ID: prefixID(text), NewPrefix: wire.NewPrefix{Account: d.Account, Prefix: text}, Kind: prefixOfDomain, Made: s.made(tx)}
 	reserved, err := tx.Reserved(prefix.Prefix)
 	if err != nil || !policy.MayReserve(d.Account, prefix.Prefix, reserved) {
 		return err

@@ -2,7 +2,10 @@ package service
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/base32"
 	"fmt"
+	"strings"
 
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/store"
@@ -64,6 +67,12 @@ const (
 	prefixOfDomain  = "domain"
 )
 
+// prefixID is derived, so that prefixes reserved together are listed in the same order everywhere.
+func prefixID(prefix string) string {
+	sum := sha256.Sum256([]byte(prefix))
+	return "pfx_" + strings.ToLower(base32.StdEncoding.EncodeToString(sum[:10]))
+}
+
 // Prefixes lists the prefixes that an account holds.
 func (s Session) Prefixes(ctx context.Context, account string, paging Paging) (*wire.Page[wire.Prefix], error) {
 	return listItems(ctx, s, store.Prefixes, account, paging, func(p wire.Prefix) (string, wire.Made) { return p.ID, p.Made })
@@ -93,7 +102,7 @@ func (s Session) CreatePrefix(ctx context.Context, ask wire.NewPrefix) (prefix *
 
 // reserve is for admins only: the foreign ids that it reports may be private.
 func (s Session) reserve(tx *store.Tx, ask wire.NewPrefix, kind string) (*wire.Prefix, error) {
-	prefix := &wire.Prefix{ID: newID("pfx"), NewPrefix: ask, Kind: kind, Made: s.made(tx)}
+	prefix := &wire.Prefix{ID: prefixID(ask.Prefix), NewPrefix: ask, Kind: kind, Made: s.made(tx)}
 	inserted, err := tx.AddPrefix(*prefix, "")
 	if err := needNew(inserted, err, fmt.Sprintf("the prefix %q is already reserved", ask.Prefix)); err != nil {
 		return nil, err

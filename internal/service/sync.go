@@ -41,9 +41,9 @@ func (s *Service) syncJob(sync *store.Sync) job {
 		y := &syncer{Session: Session{policy.Caller{Account: sync.Account, Credential: sync.ID, Scopes: []wire.Scope{wire.ScopePublish}}, s}, Sync: sync}
 		err := y.sync(ctx)
 		cancel()
-		ctx = context.WithoutCancel(life)
+		after := context.WithoutCancel(life)
 		if life.Err() != nil { // let another replica start over at once
-			_, err := s.store.ExtendLease(ctx, sync, 0)
+			_, err := s.store.ExtendLease(after, sync, 0)
 			return err
 		}
 		next := time.Duration(sync.IntervalSeconds) * time.Second
@@ -54,7 +54,7 @@ func (s *Service) syncJob(sync *store.Sync) job {
 		} else {
 			sync.Failures = 0
 		}
-		return s.store.EndSync(ctx, sync, next)
+		return s.store.EndSync(after, sync, next)
 	}
 }
 

@@ -1,0 +1,308 @@
+package api_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/skillregistry/skill-registry/internal/proptest"
+)
+
+// The model below shares no code with the registry. It follows the manual, as plainly as it can.
+
+var (
+	modelAccounts = []string{"one", "two", "three"}
+	modelIDs      = []string{"one/a", "plain", "two/b"}
+	// In rising order of precedence.
+	modelVersions = []string{"0.9.0", "1.0.0-rc.1", "1.0.0", "1.10.0", "2.0.0-beta"}
+)
+
+type modelVersion struct {
+	access, status string
+	adminYank      bool
+}
+
+type modelSkill struct {
+	owner    string
+	versions map[string]modelVersion
+}
+
+type modelCaller struct {
+	actor
+	account, scopes string
+}
+
+type modelGrant struct{ owner, grantee, skill string }
+
+type model struct {
+	w       *world
+	callers []modelCaller
+	skills  map[string]*modelSkill
+	grants  map[modelGrant]string // → its id
+	stopped map[string]bool       // revoked tokens' ids, and disabled accounts
+}
+
+func (c modelCaller) can(scope string) bool {
+	return c.scopes == "admin" || strings.Contains(c.scopes, scope)
+}
+
+func (v modelVersion) live() bool { return v.status == "active" || v.status == "deprecated" }
+
+// face returns the latest version, or the highest if all are yanked, or "".
+func (s *modelSkill) face() string {
+	for _, wanted := range []func(string, modelVersion) bool{
+		func(name string, v modelVersion) bool { return v.live() && !strings.Contains(name, "-") },
+		func(_ string, v modelVersion) bool { return v.live() },
+		func(_ string, v modelVersion) bool { return v.status == "yanked" },
+	} {
+		for _, name := range slices.Backward(modelVersions) {
+			if wanted(name, s.versions[name]) {
+				return name
+			}
+		}
+	}
+	return ""
+}
+
+func (s *modelSkill) exists(version string) bool {
+	return s.versions[version].live() || s.versions[version].status == "yanked"
+}
+
+func (m *model) sees(c modelCaller, id, version string) bool {
+	s := m.skills[id]
+	if !s.exists(version) {
+		return false
+	}
+	if s.versions[version].access != "private" && s.versions[s.face()].access != "private" {
+		return true
+	}
+	for g := range m.grants {
+		if c.can("read") && g.owner == s.owner && (g.grantee == "*" || g.grantee == c.account) && (g.skill == "" || g.skill == id) {
+			return true
+		}
+	}
+	return c.can("admin") || c.account == s.owner && (c.can("read") || c.can("publish"))
+}
+
+// gate returns the status with which a caller is turned away, or 0.
+func (m *model) gate(c modelCaller, scope string) int {
+	switch {
+	case c.account == "" || m.stopped[c.id] || m.stopped[c.account]:
+		return 401
+	case !c.can(scope):
+		return 403
+	}
+	return 0
+}
+
+// mayChange is gate for a change to a version that should exist.
+func (m *model) mayChange(c modelCaller, scope, id, version string) int {
+	switch status, s := m.gate(c, scope), m.skills[id]; {
+	case status != 0:
+		return status
+	case s.exists(version) && (c.can("admin") || c.account == s.owner):
+		return 0
+	case m.sees(c, id, version):
+		return 403
+	}
+	return 404
+}
+
+// draw mostly picks the skill's owner, as most of anyone else's attempts are refused.
+func (m *model) draw(t *rapid.T) (c modelCaller, id, version string) {
+	id, version = rapid.SampledFrom(modelIDs).Draw(t, "id"), rapid.SampledFrom(modelVersions).Draw(t, "version")
+	owner := m.skills[id].owner
+	if owner == "" {
+		owner, _, _ = strings.Cut(id, "/")
+	}
+	if i := slices.Index(modelAccounts, owner); i >= 0 && rapid.IntRange(0, 2).Draw(t, "other") < 2 {
+		return m.callers[i], id, version
+	}
+	return m.callers[rapid.IntRange(0, len(m.callers)-1).Draw(t, "caller")], id, version
+}
+
+func (m *model) publish(t *rapid.T) {
+	c, id, version := m.draw(t)
+	access, s := rapid.SampledFrom([]string{"private", "public", "restricted"}).Draw(t, "access"), m.skills[id]
+	holder, _, reserved := strings.Cut(id, "/")
+	status := m.gate(c, "publish")
+	switch old, taken := s.versions[version]; {
+	case status != 0:
+	case s.owner != c.account && reserved && holder != c.account:
+		status = 403
+	case s.owner != c.account && s.owner != "", taken && (old.status == "deleted" || old.access != access):
+		status = 409
+	case taken:
+		status = 200
+	default:
+		status, s.owner, s.versions[version] = 201, c.account, modelVersion{access: access, status: "active"}
+	}
+	c.publish(descriptor(id, version, object{"access": access})).is(status)
+}
+
+func (m *model) changeVersion(t *rapid.T) {
+	c, id, version := m.draw(t)
+	to, widen := rapid.SampledFrom([]string{"yanked", "deleted", "active", "deprecated"}).Draw(t, "status"), rapid.Bool().Draw(t, "widen")
+	scope, method, success := "publish", "PATCH", 200
+	if to == "deleted" {
+		scope, method, success = "manage", "DELETE", 204
+	}
+	s := m.skills[id]
+	status, old := m.mayChange(c, scope, id, version), s.versions[version]
+	if status == 0 && old.adminYank && to != "deleted" && !c.can("admin") {
+		status = 403
+	}
+	if status == 0 {
+		wasPrivate := s.versions[s.face()].access == "private"
+		status, s.versions[version] = success, modelVersion{old.access, to, to == "yanked" && c.can("admin")}
+		if face := s.face(); face == "" {
+			m.dropGrants(id)
+		} else if wasPrivate && s.versions[face].access != "private" && !widen {
+			status, s.versions[version] = 409, old
+		}
+	}
+	c.do(method, fmt.Sprintf("/skills/%s/-/versions/%s?widen=%t", id, version, widen), object{"status": to}).is(status)
+}
+
+func (m *model) dropGrants(id string) {
+	maps.DeleteFunc(m.grants, func(g modelGrant, _ string) bool { return g.skill == id })
+}
+
+func (m *model) deleteSkill(t *rapid.T) {
+	c, id, _ := m.draw(t)
+	s := m.skills[id]
+	status := m.mayChange(c, "manage", id, s.face())
+	if status == 0 {
+		status = 204
+		for version := range s.versions {
+			s.versions[version] = modelVersion{status: "deleted"}
+		}
+		m.dropGrants(id)
+	}
+	c.do("DELETE", "/skills/"+id, nil).is(status)
+}
+
+func (m *model) transfer(t *rapid.T) {
+	id, to := rapid.SampledFrom(modelIDs).Draw(t, "id"), rapid.SampledFrom(modelAccounts).Draw(t, "to")
+	status := 200
+	if s := m.skills[id]; s.owner == "" {
+		status = 404
+	} else if s.owner != to {
+		s.owner = to
+		m.dropGrants(id)
+	}
+	m.w.admin.do("PUT", "/skills/"+id+"/-/owner", object{"account": to}).is(status)
+}
+
+// toggleGrant gives a grant, or withdraws it if it is there.
+func (m *model) toggleGrant(t *rapid.T) {
+	c, id, _ := m.draw(t)
+	g := modelGrant{owner: c.account, grantee: rapid.SampledFrom([]string{"three", "*", "one"}).Draw(t, "grantee")}
+	ask, status := object{"grantee": g.grantee}, m.gate(c, "manage")
+	if rapid.Bool().Draw(t, "one skill") {
+		g.owner, g.skill, ask["skill"], status = m.skills[id].owner, id, id, m.mayChange(c, "manage", id, m.skills[id].face())
+	}
+	switch r := c.do("POST", "/grants", ask); {
+	case status != 0:
+		r.is(status)
+	case m.grants[g] == "":
+		m.grants[g] = r.is(201).text("/id")
+	default:
+		r.is(409)
+		c.do("DELETE", "/grants/"+m.grants[g], nil).is(204)
+		delete(m.grants, g)
+	}
+}
+
+func (m *model) stop(t *rapid.T) {
+	c := m.callers[rapid.SampledFrom([]int{3, 4, 5, 2}).Draw(t, "caller")]
+	if rapid.Bool().Draw(t, "the account") {
+		m.stopped[c.account] = !m.stopped[c.account]
+		m.w.admin.do("PATCH", "/accounts/"+c.account, object{"disabled": m.stopped[c.account]}).is(200)
+		return
+	}
+	m.w.admin.do("DELETE", "/accounts/"+c.account+"/tokens/"+c.id, nil).is(map[bool]int{false: 204, true: 404}[m.stopped[c.id]])
+	m.stopped[c.id] = true
+}
+
+// check compares every caller's list with the model, and one caller's history and descriptors.
+func (m *model) check(t *rapid.T) {
+	closely, id, version := m.draw(t)
+	for _, c := range m.callers {
+		if m.stopped[c.id] || m.stopped[c.account] {
+			c.get("/skills").is(401)
+			continue
+		}
+		var got, want []string
+		for _, id := range modelIDs {
+			s := m.skills[id]
+			if face := s.face(); m.sees(c, id, face) && s.versions[face].live() {
+				want = append(want, strings.Join([]string{id, face, s.versions[face].access, s.versions[face].status, s.owner}, " "))
+			}
+		}
+		for _, e := range c.get("/skills?include=details").is(200).has("/total", fmt.Sprint(len(want))).items("/skills") {
+			got = append(got, strings.Join([]string{textAt(e, "/id"), textAt(e, "/version"), textAt(e, "/access"), textAt(e, "/details/status"), textAt(e, "/details/account")}, " "))
+		}
+		same(t, c.account+" with "+c.scopes, got, want...)
+		if c == closely || c.account == "" {
+			m.checkSkill(t, c, id, version)
+		}
+	}
+}
+
+func (m *model) checkSkill(t *rapid.T, c modelCaller, id, version string) {
+	s := m.skills[id]
+	var history []string
+	inRange := ""
+	for _, v := range slices.Backward(modelVersions) {
+		if m.sees(c, id, v) {
+			history = append(history, v)
+			if inRange == "" && s.versions[v].live() && (v == "1.0.0" || v == "1.10.0") {
+				inRange = v
+			}
+		}
+	}
+	found := map[bool]int{true: 200, false: 404}
+	same(t, "history", c.get("/skills/"+id+"/-/versions").is(found[history != nil]).each("/versions", "/version"), history...)
+	c.get("/skills/" + id + "?version=" + version).is(found[m.sees(c, id, version)])
+	c.get("/skills/"+id+"?version=1.x").is(found[inRange != ""]).has("/version", inRange)
+	c.get("/skills/" + id).is(found[history != nil && s.versions[s.face()].live()])
+}
+
+func TestEveryCallersViewMatchesAModel(t *testing.T) {
+	t.Parallel()
+	registry := start(t)
+	var callers []modelCaller
+	for _, name := range modelAccounts {
+		callers = append(callers, modelCaller{registry.account(name), name, "read publish manage"})
+	}
+	callers = append(callers,
+		modelCaller{registry.admin.mint("three", "read"), "three", "read"},
+		modelCaller{registry.admin.mint("one", "publish"), "one", "publish"},
+		modelCaller{registry.admin.mint("two", "manage"), "two", "manage"},
+		modelCaller{registry.admin.mint("admin", "admin"), "admin", "admin"},
+		modelCaller{actor: registry.stranger})
+	proptest.Check(t, func(t *rapid.T) {
+		m := &model{w: registry.emptied(t), skills: map[string]*modelSkill{}, grants: map[modelGrant]string{}, stopped: map[string]bool{"": false}}
+		for _, c := range callers {
+			m.callers = append(m.callers, modelCaller{c.at(m.w), c.account, c.scopes})
+		}
+		for _, id := range modelIDs {
+			m.skills[id] = &modelSkill{versions: map[string]modelVersion{}}
+		}
+		for range 6 {
+			m.publish(t)
+		}
+		var f follower
+		t.Repeat(map[string]func(*rapid.T){
+			"": m.check, "a publish": m.publish, "another publish": m.publish, "change": m.changeVersion, "change again": m.changeVersion,
+			"grant": m.toggleGrant, "remove": m.deleteSkill, "stop": m.stop, "transfer": m.transfer,
+			"watch": func(*rapid.T) { f.step(m.w, 2) },
+		})
+		f.mustMatchIndex(m.w)
+	})
+}

@@ -1,0 +1,227 @@
+package api_test
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/labstack/echo/v4"
+	"pgregory.net/rapid"
+
+	"github.com/skillregistry/skill-registry/internal/proptest"
+	"github.com/skillregistry/skill-registry/internal/server"
+)
+
+var (
+	// Only one of the two registries has these skills, and these versions of the others.
+	hiddenIDs      = []string{"owner/secret", "owner/open-secret", "loose-secret"}
+	hiddenVersions = []string{"0.5.0", "1.5.0-rc.1", "3.0.0-beta"}
+	sharedIDs      = []string{"owner/open", "loose", "owner/granted", "caller/own"}
+
+	// Hidden skills share words with the others, and have some of their own that a near miss could reach.
+	sharedWords = []string{"weather", "flight", "translate", "book", "city"}
+	hiddenWords = append([]string{"wether", "transl", "payroll"}, sharedWords...)
+
+	// What differs between any two registries: times, random ids, and the feed's opaque cursor.
+	incidental = regexp.MustCompile(`\d{4}-\d\d-\d\d(T[\d:.]+Z)?|\b(tok|grt|pfx)_[a-z2-7]{16}|"cursor":"[\w-]+"`)
+	// Cursors that hold a time.
+	timedCursor = regexp.MustCompile(`"next_cursor":"[\w-]+"`)
+)
+
+// A twin is one of two registries, with the same accounts.
+type twin struct {
+	*world
+	owner, bystander actor
+	callers          []actor
+}
+
+func startTwin(t *testing.T, edition string) twin {
+	w := start(t, func(c *server.Config) { c.PublicURL, c.Edition = "https://skills.example", edition })
+	return twin{w, w.account("owner"), w.account("bystander"), []actor{w.stranger, w.account("caller"), w.admin.mint("caller", "read")}}
+}
+
+// Two registries that differ only in what a caller may not see give that caller the same answers.
+// The routes come from the router, so a new one is covered, or fails for a parameter with no samples.
+func TestPrivateSkillsLeaveNoTrace(t *testing.T) {
+	t.Parallel()
+	editions := map[string][2]twin{
+		"1.0.0": {startTwin(t, "standard"), startTwin(t, "standard")},
+		"1.0":   {startTwin(t, "signed"), startTwin(t, "signed")},
+	}
+	routes := editions["1.0"][0].Handler.Router.Routes()
+	slices.SortFunc(routes, func(a, b *echo.Route) int { return strings.Compare(a.Path+a.Method, b.Path+b.Method) })
+	proptest.Check(t, func(t *rapid.T) {
+		protocol := rapid.SampledFrom([]string{"1.0.0", "1.0"}).Draw(t, "protocol")
+		twins := editions[protocol]
+		for i := range twins {
+			twins[i].world = twins[i].emptied(t)
+		}
+		diverge(t, twins, protocol)
+		who := rapid.IntRange(0, 2).Draw(t, "caller")
+		for _, route := range routes {
+			for _, ask := range questions(t, route, protocol) {
+				var replies [2]*reply
+				for i, tw := range twins {
+					caller := tw.callers[who].at(tw.world)
+					headers := []string{"Content-Type", "application/json", "Accept", "application/json, text/event-stream"}
+					if caller.token != "" {
+						headers = append(headers, "Cookie", "registry_session="+base64.RawURLEncoding.EncodeToString([]byte(caller.token)))
+					}
+					replies[i] = caller.do(route.Method, ask.path, ask.body, headers...)
+				}
+				if with, without := replies[0].seen(replies[1]), replies[1].seen(replies[0]); with != without {
+					t.Fatalf("%s %v leaves a trace.\nwith:    %s\nwithout: %s", replies[0].request, ask.body, with, without)
+				}
+			}
+		}
+	})
+}
+
+// seen is all that a caller learns from a reply, less what is incidental.
+func (r *reply) seen(other *reply) string {
+	header, body := r.header.Clone(), incidental.ReplaceAll(r.body, nil)
+	header.Del("Date")
+	header.Del("X-Request-Id")
+	if !bytes.Equal(r.body, other.body) {
+		header.Del("ETag")
+		header.Del("Content-Length")
+	}
+	if bytes.HasPrefix(body, []byte(`{"items"`)) {
+		body = timedCursor.ReplaceAll(body, []byte("more"))
+	}
+	return fmt.Sprint(r.status, header, string(body))
+}
+
+// diverge does the same things in both registries, and hidden ones in the first as well.
+func diverge(t *rapid.T, twins [2]twin, protocol string) {
+	draw := func(id, version, access string, vocabulary []string) object {
+		words := rapid.SliceOfN(rapid.SampledFrom(vocabulary), 2, 6).Draw(t, "words")
+		return descriptor(id, version, object{
+			"protocol": object{"version": protocol}, "access": access, "capability_type": rapid.SampledFrom(capabilityTypes[:2]).Draw(t, "type"),
+			"name": words[0], "description": strings.Join(words, " "), "tags": words[1:2], "inputs": []any{input(words[1], true)},
+		})
+	}
+	publish := func(tw twin, d object) {
+		by := tw.owner
+		if d["id"] == "caller/own" {
+			by = tw.callers[1]
+		}
+		by.at(tw.world).publish(d)
+	}
+	hide := func() {
+		tw := twins[0]
+		owner := tw.owner.at(tw.world)
+		for range rapid.IntRange(1, 3).Draw(t, "hidden steps") {
+			id, version := rapid.SampledFrom(append(sharedIDs[:2:2], hiddenIDs...)).Draw(t, "id"), rapid.SampledFrom(hiddenVersions).Draw(t, "version")
+			publish(tw, draw(id, version, "private", hiddenWords))
+			switch path := "/skills/" + id + "/-/versions/" + version; rapid.IntRange(0, 6).Draw(t, "then") {
+			case 1:
+				owner.do("PATCH", path, object{"status": "deprecated", "reason": "secret"})
+			case 2:
+				owner.do("PATCH", path, object{"status": "yanked"})
+			case 3:
+				owner.do("DELETE", path, nil)
+			case 4:
+				owner.do("POST", "/grants", object{"grantee": "bystander", "skill": id})
+			case 5: // a public version under a private latest is hidden too
+				publish(tw, draw(hiddenIDs[0], "2.0.0", "private", hiddenWords))
+				publish(tw, draw(hiddenIDs[0], "1.0.0", "public", hiddenWords))
+			}
+		}
+	}
+	for i, id := range sharedIDs {
+		access := "private"
+		if i < 2 {
+			access = rapid.SampledFrom(accessLevels[:2]).Draw(t, "access")
+		}
+		first, second, status := draw(id, "1.0.0", access, sharedWords), draw(id, "2.0.0", access, sharedWords), rapid.SampledFrom([]string{"active", "yanked"}).Draw(t, "status")
+		for _, tw := range twins {
+			publish(tw, first)
+			publish(tw, second)
+			tw.admin.setStatus(id, "2.0.0", status).is(200)
+		}
+		if i > 0 { // by now both open skills have a public latest
+			hide()
+		}
+	}
+	for _, tw := range twins {
+		tw.owner.at(tw.world).do("POST", "/grants", object{"grantee": "caller", "skill": "owner/granted"}).is(201)
+	}
+}
+
+type question struct {
+	path string
+	body any
+}
+
+// questions draws requests for a route.
+func questions(t *rapid.T, route *echo.Route, protocol string) []question {
+	ids, versions := append(slices.Clone(hiddenIDs), sharedIDs...), append([]string{"1.0.0", "2.0.0", "*", "<1", "^1.5.0-rc.0"}, hiddenVersions...)
+	samples := map[string][]string{
+		"q": append([]string{"book a flight to the city", "owner/secret", "payrol"}, hiddenWords...), "tag": hiddenWords, "type": capabilityTypes[:2],
+		"access": accessLevels, "auth": {"none"}, "account": {"owner", "caller"}, "prefix": {"owner/", "loose", "owner/s"}, "trust": {"unverified"},
+		"protocol": {protocol}, "include": {"details"}, "limit": {"1", "2"}, "cursor": {""}, "wait": {"0"}, "version": versions, "from": versions, "to": versions,
+		"actor": {"owner"}, "credential": {"x"}, "action": {"skill"}, "target": ids, "since": {"2000-01-01T00:00:00Z"}, "until": {"2999-01-01T00:00:00Z"},
+		":id": ids, "*": ids, ":name": {"owner", "caller"}, ":version": hiddenVersions,
+	}
+	pick := func(name string) string {
+		if samples[name] == nil {
+			t.Fatalf("%s has a parameter %q, for which this test needs samples", route.Path, name)
+		}
+		return rapid.SampledFrom(samples[name]).Draw(t, name)
+	}
+	fill := func() string { return regexp.MustCompile(`:\w+|\*`).ReplaceAllStringFunc(route.Path, pick) }
+	withSome := func(path string, names ...string) question {
+		query := url.Values{}
+		for _, name := range names {
+			if value := pick(name); rapid.IntRange(0, len(names)).Draw(t, "use") < 2 || name == "from" {
+				query.Set(name, value)
+			}
+		}
+		return question{path: path + "?" + query.Encode()}
+	}
+	call := func(tool string, arguments object) question {
+		return question{"/mcp", object{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": object{"name": tool, "arguments": arguments}}}
+	}
+	switch {
+	case route.Path == "/mcp":
+		return []question{call("search_skills", object{"query": pick("q")}), call("get_skill", object{"id": pick(":id"), "version": pick("version")})}
+	case route.Method == "HEAD", strings.HasPrefix(route.Path, "/docs"), route.Path == "/openapi.yaml":
+		return nil // the same handlers as GET, and files that are built in
+	case route.Method != "GET": // attempts on what is hidden, which change nothing
+		samples[":id"] = hiddenIDs
+		body := map[string]any{
+			"/skills": descriptor("owner/secret", pick(":version"), object{"protocol": object{"version": protocol}}), "/grants": object{"grantee": "*", "skill": pick(":id")},
+			"/skills/:id/-/versions/:version": object{"status": "yanked"}, "/skills/:id/-/owner": object{"account": "caller"},
+		}[route.Path]
+		if strings.HasPrefix(route.Path, "/skills") || body != nil {
+			return []question{{fill(), body}}
+		}
+		return nil
+	case route.Path == "/":
+		return []question{{path: "/"}, withSome("/", "q", "type", "access", "tag"), {path: "/?q=" + url.QueryEscape(pick("q"))}}
+	case strings.HasPrefix(route.Path, "/ui/skills"):
+		return []question{withSome(fill(), "version"), withSome(fill()+"/-/diff", "from", "to")}
+	}
+	var names []string
+	for _, op := range theContract().operations {
+		for _, p := range op.Parameters {
+			if op.method == "GET" && p.Value.In == "query" && pathParameter.ReplaceAllString(op.path, "") == pathParameter.ReplaceAllString(route.Path, "") {
+				names = append(names, p.Value.Name)
+			}
+		}
+	}
+	asks := []question{withSome(fill(), names...)}
+	if strings.HasPrefix(route.Path, "/skills") {
+		asks = append(asks, withSome(fill(), names...), withSome(fill(), names...))
+	}
+	if route.Path == "/skills" {
+		asks = append(asks, question{path: "/skills?include=details&q=" + url.QueryEscape(pick("q"))})
+	}
+	return asks
+}

@@ -1,0 +1,175 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A rig is the processes under test, all on loopback, and a folder for their files.
+type rig struct {
+	settings
+	*data
+	dir                string
+	registry, constant *process
+	admin, token       string
+	series             int // makes the ids and queries of each run new
+}
+
+type process struct {
+	*exec.Cmd
+	url    string
+	exited chan struct{}
+}
+
+// startRig always returns a rig to close.
+func startRig(ctx context.Context, s settings, d *data) (r *rig, err error) {
+	r = &rig{settings: s, data: d, admin: rand.Text()}
+	if r.dir, err = os.MkdirTemp("", "bench"); err != nil {
+		return r, err
+	}
+	if r.program == "" {
+		r.program = filepath.Join(r.dir, "registry")
+		if _, err := output(ctx, "go", "build", "-o", r.program, "./cmd/registry"); err != nil {
+			return r, err
+		}
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return r, err
+	}
+	if r.constant, err = r.start(ctx, self, "-constant"); err != nil {
+		return r, err
+	}
+	_, err = r.restart(ctx)
+	return r, err
+}
+
+func (r *rig) close() {
+	r.registry.stop()
+	r.constant.stop()
+	_ = os.RemoveAll(r.dir)
+}
+
+func (r *rig) dataDir() string { return filepath.Join(r.dir, "data") }
+
+// restart returns the time from the start of the process until it is ready.
+func (r *rig) restart(ctx context.Context) (took time.Duration, err error) {
+	r.registry.stop()
+	began := time.Now()
+	r.registry, err = r.start(ctx, r.program, "serve", "--rate-limit", "0", "--data-dir", r.dataDir(), "--addr")
+	return time.Since(began), err
+}
+
+// start runs a server whose last argument is to be a free address, and waits until it answers.
+func (r *rig) start(ctx context.Context, program string, args ...string) (*process, error) {
+	free, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	_ = free.Close()
+	output, err := os.CreateTemp(r.dir, "log")
+	if err != nil {
+		return nil, err
+	}
+	defer output.Close()
+	p := &process{exec.CommandContext(context.WithoutCancel(ctx), program, append(args, free.Addr().String())...), "http://" + free.Addr().String(), make(chan struct{})}
+	p.Env, p.Stdout, p.Stderr = append(os.Environ(), "REGISTRY_DATABASE_URL=", "REGISTRY_ADMIN_TOKEN="+r.admin), output, output
+	if err := p.Start(); err != nil {
+		return nil, err
+	}
+	go func() {
+		_ = p.Wait()
+		close(p.exited)
+	}()
+	for call(ctx, "GET", p.url+"/readyz", "", "", nil) != nil {
+		select {
+		case <-ctx.Done():
+			return p, ctx.Err()
+		case <-p.exited:
+			said, _ := os.ReadFile(output.Name())
+			return p, fmt.Errorf("%s stopped: %s", program, said)
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+	return p, nil
+}
+
+func (p *process) stop() {
+	if p != nil {
+		_ = p.Process.Signal(os.Interrupt)
+		<-p.exited
+	}
+}
+
+// peakMemory is the most that the registry's process has had resident, in bytes.
+func (r *rig) peakMemory() (int, error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.registry.Process.Pid))
+	if err != nil {
+		return 0, err
+	}
+	kilobytes, err := number(status, `VmHWM:\s+(\d+)`)
+	return int(kilobytes) << 10, err
+}
+
+func number(text []byte, pattern string) (float64, error) {
+	match := regexp.MustCompile(pattern).FindSubmatch(text)
+	if match == nil {
+		return 0, fmt.Errorf("no %q in: %s", pattern, text)
+	}
+	return strconv.ParseFloat(string(match[1]), 64)
+}
+
+func output(ctx context.Context, program string, args ...string) ([]byte, error) {
+	out, err := exec.CommandContext(ctx, program, args...).CombinedOutput()
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w: %s", program, err, out)
+	}
+	return out, nil
+}
+
+func call(ctx context.Context, method, url, token, body string, reply any) error {
+	req, err := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	text, err := io.ReadAll(resp.Body)
+	switch {
+	case err != nil:
+		return err
+	case resp.StatusCode >= 300:
+		return fmt.Errorf("%s %s: %s: %s", method, url, resp.Status, text)
+	case reply != nil:
+		return json.Unmarshal(text, reply)
+	}
+	return nil
+}
+
+// serveConstant is the baseline: the least that a Go server can do for a reply of 1.5 KB.
+func serveConstant(addr string) error {
+	body := bytes.Repeat([]byte("x"), 1500)
+	return http.ListenAndServe(addr, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { //nolint:gosec // timeouts would slow the baseline
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(body)
+	}))
+}

@@ -1,0 +1,210 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"log"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skillregistry/skill-registry/internal/localpg"
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+//go:embed load.lua
+var script string
+
+const batchSize = 1000
+
+// load publishes the skills, and writes the files from which wrk makes its requests.
+func (r *rig) load(ctx context.Context) error {
+	var token wire.Token
+	err := errors.Join(
+		call(ctx, "POST", r.registry.url+"/accounts", r.admin, `{"name":"bench"}`, nil),
+		call(ctx, "POST", r.registry.url+"/accounts/bench/tokens", r.admin, `{"name":"bench","scopes":["read","publish"]}`, &token))
+	if err != nil {
+		return err
+	}
+	r.token = token.Token
+	log.Printf("publishing %d skills", r.skills)
+	if _, err := r.publishBatches(ctx, "", r.skills); err != nil {
+		return err
+	}
+	files := map[string][]string{"load.lua": {script}, "words": r.words}
+	for n := range r.skills {
+		if t := r.nth("", n); !t.private {
+			files["descriptor"] = append(files["descriptor"], "/skills/"+t.id)
+		}
+	}
+	for _, t := range r.templates {
+		files["publish"] = append(files["publish"], t.text)
+	}
+	for _, sentence := range r.sentences {
+		files["search"] = append(files["search"], "/skills?limit=20&q="+url.QueryEscape(sentence))
+	}
+	for _, kind := range skill.CapabilityTypes() {
+		path := "/skills?type=" + string(kind)
+		for cursor := ""; ; {
+			var page wire.SkillList
+			if err := call(ctx, "GET", r.registry.url+path+"&limit=50&cursor="+cursor, "", "", &page); err != nil {
+				return err
+			}
+			if page.NextCursor == "" { // a last page may be short
+				break
+			}
+			files["list"], cursor = append(files["list"], path+"&limit=50&cursor="+cursor), page.NextCursor
+		}
+	}
+	for name, lines := range files {
+		err = errors.Join(err, os.WriteFile(filepath.Join(r.dir, name), []byte(strings.Join(lines, "\n")), 0o600))
+	}
+	// The database tidies up after a bulk load, and would otherwise do so during the first runs.
+	_, unsettled := r.postgres(ctx, "psql", "-c", "VACUUM ANALYZE", "-c", "CHECKPOINT")
+	return errors.Join(err, unsettled)
+}
+
+// publishBatches publishes skills over two connections, as an admin, who has no quota.
+func (r *rig) publishBatches(ctx context.Context, series string, count int) (sample, error) {
+	var (
+		group   errgroup.Group
+		mu      sync.Mutex
+		slowest time.Duration
+	)
+	group.SetLimit(2)
+	began := time.Now()
+	for first := 0; first < count; first += batchSize {
+		group.Go(func() error {
+			var lines []string
+			for n := first; n < min(first+batchSize, count); n++ {
+				lines = append(lines, r.nth(series, n).text)
+			}
+			var reply struct{ Failed int }
+			sent := time.Now()
+			err := call(ctx, "POST", r.registry.url+"/skills/-/batch?account=bench", r.admin, strings.Join(lines, "\n"), &reply)
+			if err == nil && reply.Failed > 0 {
+				err = fmt.Errorf("%d descriptors were refused", reply.Failed)
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			slowest = max(slowest, time.Since(sent))
+			return err
+		})
+	}
+	err := group.Wait()
+	return sample{float64(count) / time.Since(began).Seconds(), slowest}, err
+}
+
+func (r *rig) reads() []row {
+	constant := func(ctx context.Context) (sample, error) { return r.wrk(ctx, r.constant.url, 32, "") }
+	read := func(kind string, headers ...string) measure {
+		return func(ctx context.Context) (sample, error) { return r.wrk(ctx, r.registry.url, 32, kind, headers...) }
+	}
+	var plain, busy []row
+	for _, kind := range [][2]string{{"descriptor", "one descriptor"}, {"list", "a list of 50"}, {"search", "sentence search"}} {
+		plain = append(plain, row{kind[1], read(kind[0]), constant})
+		busy = append(busy, row{kind[1] + ", with a token, during writes", r.duringWrites(read(kind[0], "Authorization: Bearer "+r.token)), constant})
+	}
+	return slices.Concat(plain, []row{{"a list of 50, gzipped", read("list", "Accept-Encoding: gzip"), constant}}, busy)
+}
+
+func (r *rig) writes() []row {
+	single := func(ctx context.Context) (sample, error) {
+		return r.wrk(ctx, r.registry.url, 8, "publish", "Authorization: Bearer "+r.admin)
+	}
+	batch := func(ctx context.Context) (sample, error) {
+		r.series++
+		return r.publishBatches(ctx, fmt.Sprintf("b%d.", r.series), 8*batchSize)
+	}
+	return []row{{"single publishes, against pgbench", single, r.pgbench()}, {"batch publishes, against single", batch, single}}
+}
+
+func (r *rig) compareAll(ctx context.Context, rows []row) error {
+	for _, row := range rows {
+		if !strings.Contains(row.name, r.only) {
+			continue
+		}
+		if err := r.compare(ctx, row); err != nil {
+			return fmt.Errorf("%s: %w", row.name, err)
+		}
+	}
+	return nil
+}
+
+// wrk fails if any request does, so that a refusal can't pass for speed.
+func (r *rig) wrk(ctx context.Context, base string, connections int, kind string, headers ...string) (sample, error) {
+	r.series++
+	args := []string{"-t1", "-c" + strconv.Itoa(connections), "-d" + strconv.Itoa(r.seconds), "-s", filepath.Join(r.dir, "load.lua")}
+	for _, header := range headers {
+		args = append(args, "-H", header)
+	}
+	out, err := output(ctx, "wrk", append(args, base, "--", kind, r.dir, strconv.Itoa(r.series))...)
+	if err != nil {
+		return sample{}, err
+	}
+	rate, err := number(out, `rate=([\d.]+) p99=\d+ errors=0\n`)
+	p99, _ := number(out, `p99=(\d+)`)
+	return sample{rate, time.Duration(p99) * time.Microsecond}, err
+}
+
+// duringWrites measures while 50 new skills a second are published, one by one.
+func (r *rig) duringWrites(work measure) measure {
+	return func(ctx context.Context) (sample, error) {
+		series, done := fmt.Sprintf("w%d.", r.series), make(chan struct{})
+		var writes errgroup.Group
+		writes.Go(func() error {
+			tick := time.NewTicker(time.Second / 50)
+			defer tick.Stop()
+			for n := 0; ; n++ {
+				select {
+				case <-done:
+					return nil
+				case <-tick.C:
+					writes.Go(func() error {
+						return call(ctx, "POST", r.registry.url+"/skills?account=bench", r.admin, r.nth(series, n).text, nil)
+					})
+				}
+			}
+		})
+		result, err := work(ctx)
+		close(done)
+		return result, errors.Join(err, writes.Wait())
+	}
+}
+
+// pgbench runs on the registry's own PostgreSQL, so with the same disk and settings.
+func (r *rig) pgbench() measure {
+	initialised := false
+	return func(ctx context.Context) (sample, error) {
+		if !initialised {
+			if _, err := r.postgres(ctx, "pgbench", "-i", "-s", "1"); err != nil {
+				return sample{}, err
+			}
+			initialised = true
+		}
+		out, err := r.postgres(ctx, "pgbench", "-M", "prepared", "-c", "8", "-j", "2", "-T", strconv.Itoa(r.seconds))
+		if err != nil {
+			return sample{}, err
+		}
+		rate, err := number(out, `tps = ([\d.]+)`)
+		return sample{rate: rate}, err
+	}
+}
+
+func (r *rig) postgres(ctx context.Context, program string, args ...string) ([]byte, error) {
+	database, err := localpg.URL(r.dataDir())
+	if err != nil {
+		return nil, err
+	}
+	return output(ctx, program, append(args, database)...)
+}
