@@ -117,7 +117,8 @@ func TestOthersWaitForARestore(t *testing.T) {
 		_, err := to.Restore(t.Context(), bytes.NewReader(file))
 		second <- err
 	}()
-	const waiting = `SELECT query FROM pg_stat_activity WHERE application_name = current_setting('application_name') AND wait_event = 'advisory'`
+	// That is the last statement of one who tried for the migration lock, and will try again.
+	const waiting = `SELECT query FROM pg_stat_activity WHERE application_name = current_setting('application_name') AND query = 'ROLLBACK'`
 	for deadline := time.Now().Add(time.Minute); len(to.strings(waiting)) < 2; time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Error("a starting replica and a second restore did not both wait")
