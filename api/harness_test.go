@@ -273,8 +273,8 @@ func descriptor(id, version string, changes ...object) object {
 
 var private = object{"access": "private"}
 
-func input(name string, required bool) object {
-	return object{"name": name, "type": "string", "description": "Some text.", "required": required}
+func input(name string) object {
+	return object{"name": name, "type": "string", "description": "Some text.", "required": true}
 }
 
 func same(t pgtest.TB, what string, got []string, want ...string) {

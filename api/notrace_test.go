@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -103,7 +104,7 @@ func diverge(t *rapid.T, twins [2]twin, protocol string) {
 		words := rapid.SliceOfN(rapid.SampledFrom(vocabulary), 2, 6).Draw(t, "words")
 		return descriptor(id, version, object{
 			"protocol": object{"version": protocol}, "access": access, "capability_type": rapid.SampledFrom(capabilityTypes[:2]).Draw(t, "type"),
-			"name": words[0], "description": strings.Join(words, " "), "tags": words[1:2], "inputs": []any{input(words[1], true)},
+			"name": words[0], "description": strings.Join(words, " "), "tags": words[1:2], "inputs": []any{input(words[1])},
 		})
 	}
 	publish := func(tw twin, d object) {
@@ -191,9 +192,9 @@ func questions(t *rapid.T, route *echo.Route, protocol string) []question {
 	switch {
 	case route.Path == "/mcp":
 		return []question{call("search_skills", object{"query": pick("q")}), call("get_skill", object{"id": pick(":id"), "version": pick("version")})}
-	case route.Method == "HEAD", strings.HasPrefix(route.Path, "/docs"), route.Path == "/openapi.yaml":
+	case route.Method == http.MethodHead, strings.HasPrefix(route.Path, "/docs"), route.Path == "/openapi.yaml":
 		return nil // the same handlers as GET, and files that are built in
-	case route.Method != "GET": // attempts on what is hidden, which change nothing
+	case route.Method != http.MethodGet: // attempts on what is hidden, which change nothing
 		samples[":id"] = hiddenIDs
 		body := map[string]any{
 			"/skills": descriptor("owner/secret", pick(":version"), object{"protocol": object{"version": protocol}}), "/grants": object{"grantee": "*", "skill": pick(":id")},

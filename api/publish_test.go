@@ -28,11 +28,11 @@ func TestADescriptorComesBackAsWritten(t *testing.T) {
 		}
 	}
 
-	wide := "\xff\xfe"
+	wide := []byte{0xFF, 0xFE}
 	for _, unit := range utf16.Encode([]rune(spaced)) {
-		wide += string([]byte{byte(unit), byte(unit >> 8)})
+		wide = append(wide, byte(unit), byte(unit>>8))
 	}
-	w.admin.do("POST", "/skills", wide).is(200)
+	w.admin.do("POST", "/skills", string(wide)).is(200)
 	w.admin.do("POST", "/skills", strings.NewReplacer("1.50E+3", "1500", `"z":null,"a":12345678901234567890123`, `"a":12345678901234567890123,"z":null`).Replace(want)).
 		is(200).has("/digest", created.text("/digest"))
 	w.admin.do("POST", "/skills", strings.Replace(want, "890123", "890124", 1)).refused(409, "version_exists")
@@ -129,7 +129,7 @@ func TestWarningsAndStrict(t *testing.T) {
 	t.Parallel()
 	w := start(t)
 	w.admin.publish(descriptor("a", "1.0.0", private)).is(201)
-	breaking := object{"inputs": []any{input("city", true)}}
+	breaking := object{"inputs": []any{input("city")}}
 	w.admin.do("POST", "/skills?strict=all", descriptor("a", "1.1.0", breaking)).is(400)
 	w.admin.do("POST", "/skills?strict=not_latest,breaking_change", descriptor("a", "1.1.0", breaking)).invalid("/inputs/city")
 	w.admin.do("POST", "/skills?strict=breaking", descriptor("a", "1.1.0")).invalid("/strict")

@@ -65,7 +65,7 @@ func TestTheSignedEditionsWire(t *testing.T) {
 	acme.publish(descriptor("a", "1.0.0")).invalid("/protocol/version").mentions("standard edition")
 	acme.publish(descriptor("a", "1.0.0", object{"protocol": object{"version": "0.9"}})).is(422)
 	acme.publish(descriptor("a", "1.0.0", signedProtocol, object{"description": strings.Repeat("long ", 1000)})).is(201).has("/warnings/0/code", "unverified")
-	acme.publish(descriptor("b", "1.0.0", signedProtocol, object{"access": "restricted", "name": "Ledger", "tags": []string{"payroll"}, "inputs": []any{input("salary", true)}})).is(201)
+	acme.publish(descriptor("b", "1.0.0", signedProtocol, object{"access": "restricted", "name": "Ledger", "tags": []string{"payroll"}, "inputs": []any{input("salary")}})).is(201)
 
 	index := w.stranger.get(wellKnown, "SSP-Supported-Versions", "ssp/2.0, ssp/1.3").is(200)
 	if faults := skill.Signed.Validate(skill.KindIndex, index.body); faults != nil || index.header.Get("SSP-Version") != "ssp/1.0" {

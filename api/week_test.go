@@ -50,7 +50,7 @@ func TestAnAdminsWeekWithAGeneratedClient(t *testing.T) {
 	first := json.RawMessage(encode(descriptor("acme/pay", "1.0.0+b", private)))
 	same(t, "validation", []string{encode(got(admin.ValidateSkillWithResponse(ctx, first))(t, 200).JSON200.Valid)}, "true")
 	got(admin.PublishSkillWithResponse(ctx, &gen.PublishSkillParams{Account: new("acme")}, first))(t, 201)
-	lines := strings.NewReader(encode(descriptor("acme/pay", "2.0.0", private, object{"inputs": []any{input("iban", true)}})))
+	lines := strings.NewReader(encode(descriptor("acme/pay", "2.0.0", private, object{"inputs": []any{input("iban")}})))
 	got(admin.PublishBatchWithBodyWithResponse(ctx, &gen.PublishBatchParams{Account: new("acme")}, "application/x-ndjson", lines))(t, 200)
 	provider.serve(descriptor("acme/open", "1.0.0"))
 	source := got(admin.CreateSourceWithResponse(ctx, gen.NewSource{Account: new("acme"), Url: provider.URL}))(t, 201).JSON201

@@ -32,8 +32,9 @@ type Tx struct {
 }
 
 // Every statement of a request has an index to use. Without this, a plan made while the tables
-// were empty would be kept, and would scan them, until they are next analysed.
-const useIndexes = `set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true)`
+// were empty would be kept, and would scan them, until they are next analysed. Plans are kept
+// because making one costs more than running it.
+const useIndexes = `set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true), set_config('plan_cache_mode', 'force_generic_plan', true)`
 
 // Write runs fn once, under the head lock, and commits unless it fails. If fn touched a skill or
 // an account, the head advances and the change log records what. Fn must not call the outside.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"log/slog"
 	"net/url"
-	"strings"
+	"runtime"
 	"time"
 	"unique"
 
@@ -24,7 +24,7 @@ const inlineBodyBytes = 3 << 10
 
 // An Entry is a listed skill, at its latest version. It never changes once it is in the catalog.
 type Entry struct {
-	// encoded is the index entry as JSON, up to where its descriptor_url begins.
+	// encoded is the index entry as JSON, up to where its descriptor_url begins, and then the id.
 	encoded []byte
 	ID      string
 	Key     string
@@ -55,10 +55,23 @@ type Entry struct {
 // AppendOpen appends the index entry as JSON, less its closing brace. SkillsURL is the start of
 // every descriptor's URL, escaped for JSON. An id needs no escaping in either.
 func (e *Entry) AppendOpen(buf []byte, skillsURL string) []byte {
-	buf = append(buf, e.encoded...)
+	split := len(e.encoded) - len(e.ID)
+	buf = append(buf, e.encoded[:split]...)
 	buf = append(buf, skillsURL...)
-	buf = append(buf, e.ID...)
+	buf = append(buf, e.encoded[split:]...)
 	return append(buf, '"')
+}
+
+// prefetch reads a byte of each cache line that a page will copy. These loads don't depend on each
+// other, so the processor waits for them together, where copying would wait for one at a time.
+func prefetch(hits []Hit) {
+	var sum byte
+	for _, hit := range hits {
+		for i := 0; i < len(hit.encoded); i += 64 {
+			sum += hit.encoded[i]
+		}
+	}
+	runtime.KeepAlive(sum)
 }
 
 // IndexEntry returns the index entry. SkillsURL is the start of every descriptor's URL.
@@ -143,7 +156,7 @@ func (p *preparer) prepare(face *store.Face) change {
 		e.ID = e.Key // one string for both
 	}
 	if u, err := url.Parse(d.Endpoint.URL); err == nil {
-		e.host = strings.Clone(policy.Key(strings.TrimSuffix(u.Hostname(), ".")))
+		e.host = intern(u.Hostname())
 	}
 	if len(face.Body) <= inlineBodyBytes {
 		e.body = face.Body
@@ -170,7 +183,7 @@ func (p *preparer) encode(e *Entry, d *summary) []byte {
 	} {
 		buf, _ = jsontext.AppendQuote(append(buf, field[0]...), field[1]) // admission refused invalid UTF-8
 	}
-	p.scratch = append(buf, `,"descriptor_url":"`...)
+	p.scratch = append(append(buf, `,"descriptor_url":"`...), e.ID...)
 	return bytes.Clone(p.scratch)
 }
 

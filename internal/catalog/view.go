@@ -2,6 +2,7 @@ package catalog
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -21,16 +22,16 @@ type Filter struct {
 	Trust                                         string // wire.Verified or wire.Unverified
 }
 
-// key identifies a filter. No value holds a NUL, and every value is followed by one.
+// key identifies a filter. Each value follows its length, so none can pass for two.
 func (f *Filter) key() string {
 	var b strings.Builder
 	for _, values := range [...][]string{f.Types, f.Access, f.Auth, f.Tags, f.Accounts, f.Prefixes} {
-		b.WriteByte(byte(len(values)))
-		b.WriteByte(byte(len(values) >> 8))
 		for _, value := range values {
+			b.WriteString(strconv.Itoa(len(value)))
+			b.WriteByte(':')
 			b.WriteString(value)
-			b.WriteByte(0)
 		}
+		b.WriteByte(';')
 	}
 	return b.String() + f.Protocol + f.Trust
 }

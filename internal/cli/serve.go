@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -97,6 +98,10 @@ func (a *app) logger(levelName, format string) (*slog.Logger, error) {
 }
 
 func (a *app) serve(ctx context.Context, config server.Config) error {
+	// Nearly all of the heap is the catalog, which lives on, so it needs less headroom than Go's default.
+	if a.getenv("GOGC") == "" {
+		debug.SetGCPercent(75)
+	}
 	s, err := server.Start(ctx, config)
 	if err != nil {
 		if ctx.Err() != nil {

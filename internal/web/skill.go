@@ -106,7 +106,7 @@ func (v *visit) describe(p *skillPage, stored *service.Descriptor, h history) er
 	}
 	details := &wire.Details{Account: stored.Account, Tags: d.Tags, Status: stored.Status, Reason: stored.Reason, Trust: stored.Trust, Digest: stored.Digest}
 	if endpoint, err := url.Parse(d.Endpoint.URL); err == nil {
-		details.VerifiedDomain = policy.VerifiedDomain(policy.Key(strings.TrimSuffix(endpoint.Hostname(), ".")), domains)
+		details.VerifiedDomain = policy.VerifiedDomain(endpoint.Hostname(), domains)
 	}
 	if row := h.find(stored.Version); row != nil {
 		details.PublishedAt = row.PublishedAt

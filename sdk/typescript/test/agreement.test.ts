@@ -26,9 +26,7 @@ async function expectAgreement(cases: Case[], view: (error: FieldError) => unkno
   return cases.map(({ document, ...subject }, i) => {
     const errors = validate(document, subject);
     const theirs = fromGo[i] ?? [];
-    // Go's schema library drops an empty key from a path, and so blames the object that holds it.
-    if (errors.some(({ path }) => path === "/auth/oauth2/scopes/")) expect(theirs).toHaveLength(errors.length);
-    else expect(seen(errors), document.toString()).toEqual(seen(theirs));
+    expect(seen(errors), document.toString()).toEqual(seen(theirs));
     return errors;
   });
 }
