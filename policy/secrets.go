@@ -87,7 +87,15 @@ func redactPath(path string) string {
 // checkSecrets runs last. It reports every secret, and takes them out of the other faults.
 func (a *admission) checkSecrets() {
 	found := map[string]string{} // path → kind
-	findSecrets(a.doc, nil, found)
+	// Under one long key, the paths could add up to a thousand times the descriptor.
+	room := MaxDescriptorBytes
+	findSecrets(a.doc, nil, func(path, kind string) bool {
+		found[path], room = kind, room-len(path)
+		return room > 0
+	})
+	if room <= 0 {
+		a.fields = nil // they could show a secret that was not reached
+	}
 	var fields []skill.FieldError
 	for path, kind := range found {
 		fields = append(fields, skill.FieldError{
@@ -109,29 +117,32 @@ func (a *admission) checkSecrets() {
 }
 
 // findSecrets looks in keys and strings. Its path holds keys and indexes, and becomes a pointer
-// only for a find.
-func findSecrets(value any, path []any, found map[string]string) {
+// only for a find. It stops, and returns false, when found does.
+func findSecrets(value any, path []any, found func(path, kind string) bool) bool {
 	switch v := value.(type) {
 	case string:
 		_, kind := scrub(v)
 		if key, _ := last(path).(string); strings.HasSuffix(key, "url") && len(path) <= 3 && passwordInURL.MatchString(v) {
 			kind = "a password"
 		}
-		if kind != "" {
-			found[pointer(path)] = kind
-		}
+		return kind == "" || found(pointer(path), kind)
 	case []any:
 		for i, item := range v {
-			findSecrets(item, append(path, i), found)
+			if !findSecrets(item, append(path, i), found) {
+				return false
+			}
 		}
 	case map[string]any:
 		for key, item := range v {
-			if _, kind := scrub(key); kind != "" {
-				found[jsondoc.Child(pointer(path), key)] = kind
+			if _, kind := scrub(key); kind != "" && !found(jsondoc.Child(pointer(path), key), kind) {
+				return false
 			}
-			findSecrets(item, append(path, key), found)
+			if !findSecrets(item, append(path, key), found) {
+				return false
+			}
 		}
 	}
+	return true
 }
 
 func last(path []any) any {

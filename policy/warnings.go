@@ -70,7 +70,7 @@ func (d *doubter) warn(code wire.WarningCode, path, message string) {
 
 func (d *doubter) checkSchema(path string) {
 	schema := jsondoc.At(d.doc, path)
-	size := countValues(schema)
+	size := countValues(schema, 0)
 	if schema == nil || size > d.budget {
 		return
 	}
@@ -120,16 +120,17 @@ func quotePatterns(schema any) any {
 	return schema
 }
 
-func countValues(value any) int {
-	n := 1
+// countValues counts a value under long keys as several, as the validator copies its path into each error.
+func countValues(value any, pathBytes int) int {
+	n := 1 + pathBytes/256
 	switch v := value.(type) {
 	case []any:
 		for _, item := range v {
-			n += countValues(item)
+			n += countValues(item, pathBytes)
 		}
 	case map[string]any:
-		for _, item := range v {
-			n += countValues(item)
+		for key, item := range v {
+			n += countValues(item, pathBytes+len(key))
 		}
 	}
 	return n

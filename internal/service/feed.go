@@ -14,6 +14,9 @@ import (
 // MaxWait is the longest that a feed request may wait.
 const MaxWait = time.Minute
 
+// feedPageBytes ends a page of long descriptions early, as a page is built whole in memory.
+const feedPageBytes = 512 << 10
+
 // feedCursor is a follower's place. Head ties it to one history of the database.
 type feedCursor struct {
 	Head  store.Head
@@ -63,7 +66,11 @@ func (s *Service) nextChanges(ctx context.Context, paging Paging, skillsURL stri
 		}
 	}
 	feed := &wire.Feed{Changes: []wire.Change{}}
+	room := feedPageBytes
 	for _, changed := range page.Skills {
+		if room < 0 {
+			break
+		}
 		e, _, err := s.catalog.Lookup(policy.Caller{}, policy.Key(changed.ID))
 		if err != nil {
 			return nil, err
@@ -71,11 +78,12 @@ func (s *Service) nextChanges(ctx context.Context, paging Paging, skillsURL stri
 		change := wire.Change{Op: wire.OpRemove, ID: changed.ID}
 		if e != nil {
 			change = wire.Change{Op: wire.OpUpsert, ID: e.ID, Entry: new(e.IndexEntry(skillsURL)), Status: e.Status, Reason: e.Reason}
+			room -= len(change.Entry.Description)
 		}
 		feed.Changes = append(feed.Changes, change)
 		cursor.After = changed
 	}
-	if len(page.Skills) < paging.limit() {
+	if len(page.Skills) < paging.limit() && len(feed.Changes) == len(page.Skills) {
 		cursor.After = store.FeedPosition{Revision: page.Head.Revision + 1}
 	}
 	cursor.Head, cursor.Start = page.Head, min(cursor.Start, page.Head.Revision)

@@ -57,8 +57,15 @@ var costly = map[string]func(id string, size int) string{
 	"unknown fields": func(id string, size int) string {
 		return stuffed(descriptor(id, `"tags":[]`, "…"), size, func(i int) string { return fmt.Sprintf(`"%x":0`, i) })
 	},
+	"secrets under a long key": func(id string, size int) string {
+		secret := `"-----BEGIN PRIVATE ` + `KEY-----\n` + strings.Repeat("MIIEvQIB", 8) + `"`
+		return stuffed(withSchema(id, `{"`+strings.Repeat("k", size/2)+`":[…]}`), size, same(secret))
+	},
 	"values under a long key": func(id string, size int) string {
 		return stuffed(withSchema(id, `{"`+strings.Repeat("k", size/2)+`":[…]}`), size, same(`""`))
+	},
+	"wrong subschemas under a long key": func(id string, size int) string {
+		return withSchema(id, `{"properties":{"`+strings.Repeat("k", size-5000)+`":{"anyOf":[`+repeat(1990, ",", same("1"))+`]}}}`)
 	},
 }
 

@@ -127,6 +127,7 @@ func TestSlowReadersOfLargePagesCanNotTakeAllMemory(t *testing.T) {
 		got, _ := r.from(1+i%6).begin(http.MethodGet, "/changes?limit=1000").head()
 		answers.count(got, http.StatusOK)
 	}
+	together(200, func(i int) { answers.count(r.from(7+i%2).get("/changes?limit=1000"), http.StatusOK) })
 	if answers.served.Load() == 0 {
 		t.Error("no page was served")
 	}
