@@ -88,9 +88,12 @@ func TestNoReplicaAnswersOlderThanAnAcknowledgedWrite(t *testing.T) {
 		guest.get("/skills/a").is(200)
 		owner.do("DELETE", "/grants/"+grant.text("/id"), nil).is(204)
 		guest.get("/skills/a").is(404)
-		token := owner.mint("owner", "read").at(replica)
+		token := owner.mint("owner", "publish").at(replica)
 		token.get("/me").is(200)
 		owner.do("DELETE", "/accounts/owner/tokens/"+token.id, nil).is(204)
+		if round < 4 { // a publish doesn't wait for the catalog, whether or not it reaches its commit
+			token.publish(descriptor("b", []string{version, "invalid"}[round%2])).is(401)
+		}
 		token.get("/me").is(401)
 	}
 }

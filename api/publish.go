@@ -2,13 +2,16 @@ package api
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
 
+	"github.com/skillregistry/skill-registry/internal/gate"
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
 	"github.com/skillregistry/skill-registry/internal/service"
 	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
@@ -52,6 +55,16 @@ func (x *call) publish() error {
 		x.Writer.Header().Set("Location", outcome.DescriptorURL+"?version="+url.QueryEscape(outcome.Version))
 	}
 	return x.json(publishedStatus(outcome), outcome.Published)
+}
+
+// unlessRevoked confirms the credential of a publish that was refused, perhaps before its commit could.
+func (x *call) unlessRevoked(err error) error {
+	if _, refused := errors.AsType[*skill.Error](err); !refused {
+		return err
+	}
+	credentials, _ := gate.HeaderCredentials(x.Request) // they were read once already
+	_, revoked := x.handler.gate.Service.Begin(x.ctx(), credentials)
+	return cmp.Or(revoked, err)
 }
 
 func publishedStatus(outcome service.Outcome) int {

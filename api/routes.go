@@ -14,6 +14,7 @@ type entrance int
 
 const (
 	withSession entrance = iota // authenticated if they carry a credential, on a confirmed catalog
+	publisher                   // the same, but the commit confirms the credential
 	sessionless                 // rate-limited, and otherwise left alone
 	probe                       // never refused: an overloaded replica is still alive
 )
@@ -45,7 +46,7 @@ func routes() []route {
 		{get, "/skills/:id/-/diff", "from to", withSession, (*call).diff},
 		{get, "/changes", "cursor limit wait", withSession, (*call).changes},
 
-		{post, "/skills", publishing, withSession, (*call).publish},
+		{post, "/skills", publishing, publisher, (*call).publish},
 		{post, "/skills/-/batch", publishing, withSession, (*call).publishBatch},
 		{post, "/skills/-/validate", "", sessionless, (*call).validate},
 		{patch, "/skills/:id/-/versions/:version", "widen", withSession, (*call).setStatus},
@@ -103,6 +104,10 @@ func (h *Handler) serve(r route) echo.HandlerFunc {
 		switch r.entrance {
 		case withSession:
 			err = x.BeginWithHeaders()
+		case publisher:
+			if err = x.BeginPublish(); err == nil {
+				defer func() { err = x.unlessRevoked(err) }()
+			}
 		case sessionless:
 			err = x.Admit()
 		case probe:

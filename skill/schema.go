@@ -59,8 +59,24 @@ func compile(text []byte) *compiled {
 	c := &compiled{text: text, tree: mustDecode(text), kinds: map[Kind]*jsonschema.Schema{}}
 	for _, kind := range []Kind{KindDescriptor, KindIndex, KindRequest, KindResponse} {
 		c.kinds[kind] = compiler.MustCompile(schemaURL + "#/$defs/" + string(kind))
+		skipRefs(c.kinds[kind])
 	}
 	return c
+}
+
+// skipRefs links fields straight to their definitions, as the validator spends as much on passing
+// through a $ref as on the object behind it. In our schema, a $ref stands alone and never recurs.
+func skipRefs(schema *jsonschema.Schema) *jsonschema.Schema {
+	if schema.Ref != nil {
+		return skipRefs(schema.Ref)
+	}
+	for name, property := range schema.Properties {
+		schema.Properties[name] = skipRefs(property)
+	}
+	if schema.Items2020 != nil {
+		schema.Items2020 = skipRefs(schema.Items2020)
+	}
+	return schema
 }
 
 func mustDecode(text []byte) any {

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -77,7 +78,13 @@ func (x *Exchange) Admit() error {
 
 // Begin lets in a request and sets its Session. It is counted against its account, or against its
 // address if it is anonymous or its credential is bad.
-func (x *Exchange) Begin(credentials service.Credentials) (err error) {
+func (x *Exchange) Begin(credentials service.Credentials) error {
+	return x.begin(credentials, x.gate.Service.Begin)
+}
+
+type opener func(context.Context, service.Credentials) (service.Session, error)
+
+func (x *Exchange) begin(credentials service.Credentials, open opener) (err error) {
 	if credentials.Secret == "" {
 		err = x.Admit()
 	} else {
@@ -86,7 +93,7 @@ func (x *Exchange) Begin(credentials service.Credentials) (err error) {
 	if err != nil {
 		return err
 	}
-	x.Session, err = x.gate.Service.Begin(x.Request.Context(), credentials)
+	x.Session, err = open(x.Request.Context(), credentials)
 	if credentials.Secret == "" || err != nil && !errors.Is(err, skill.CodeAuthRequired) {
 		return err
 	}
@@ -98,10 +105,15 @@ func (x *Exchange) Begin(credentials service.Credentials) (err error) {
 }
 
 // BeginWithHeaders is Begin with the credentials of the API.
-func (x *Exchange) BeginWithHeaders() error {
+func (x *Exchange) BeginWithHeaders() error { return x.beginWithHeaders(x.gate.Service.Begin) }
+
+// BeginPublish is BeginWithHeaders by way of [service.Service.BeginPublish].
+func (x *Exchange) BeginPublish() error { return x.beginWithHeaders(x.gate.Service.BeginPublish) }
+
+func (x *Exchange) beginWithHeaders(open opener) error {
 	credentials, err := HeaderCredentials(x.Request)
 	if err == nil {
-		return x.Begin(credentials)
+		return x.begin(credentials, open)
 	}
 	if limited := x.Admit(); limited != nil {
 		return limited

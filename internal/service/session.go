@@ -14,7 +14,7 @@ import (
 )
 
 // A Session is one request's caller, with a catalog that was confirmed after the request arrived.
-// The only way to one is [Service.Begin], so no read can skip that. Don't keep one for another request.
+// Get one from [Service.Begin], and don't keep it for another request.
 type Session struct {
 	policy.Caller
 	svc *Service
@@ -44,6 +44,16 @@ func (s *Service) Begin(ctx context.Context, credentials Credentials) (Session, 
 		return Session{}, err
 	}
 	return Session{caller, s}, nil
+}
+
+// BeginPublish is Begin for a request that only publishes. It spares a known token the wait for
+// the catalog, as the commit checks the token again under the head lock. If the request is refused
+// before that, call Begin after all, so that a revoked token gets AUTH_REQUIRED and nothing else.
+func (s *Service) BeginPublish(ctx context.Context, credentials Credentials) (Session, error) {
+	if token := s.catalog.Token(hashToken(credentials.Secret)); token != nil && !callerOf(token.Identity).Expired(time.Now()) {
+		return Session{callerOf(token.Identity), s}, nil
+	}
+	return s.Begin(ctx, credentials)
 }
 
 func (s *Service) authenticate(ctx context.Context, credentials Credentials) (policy.Caller, error) {
