@@ -865,7 +865,7 @@ paths:
       operationId: createSource
       tags: [Network]
       summary: Follow an index
-      description: "Its skills are published with the account's rights. Needs the scope `manage`."
+      description: "Its skills are published with the account's rights, so the caller must also be able to publish. Needs the scope `manage`."
       requestBody:
         required: true
         content:

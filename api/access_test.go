@@ -122,6 +122,7 @@ func TestATokenConfersNoMoreThanItHas(t *testing.T) {
 	const tokens = "/accounts/acme/tokens"
 	inAnHour := time.Now().Add(time.Hour).UTC().Format(time.RFC3339)
 	parent := actor{w: w, token: w.admin.do("POST", tokens, object{"name": "a", "scopes": []string{"manage"}, "expires_at": inAnHour}).is(201).text("/token")}
+	parent.do("POST", "/sources", object{"url": "https://acme.example"}).refused(403, "scope_escalation")
 	parent.do("POST", tokens, object{"name": "b", "scopes": []string{"publish"}}).refused(403, "scope_escalation")
 	parent.do("POST", tokens, object{"name": "b", "scopes": []string{"manage"}, "expires_at": "2999-01-01T00:00:00Z"}).refused(403, "lifetime_escalation")
 	parent.do("POST", tokens, object{"name": "b", "scopes": []string{"manage"}}).is(201).has("/expires_at", inAnHour)
@@ -134,7 +135,7 @@ func TestACascadeRemovesWhatATokenMade(t *testing.T) {
 	t.Parallel()
 	w := start(t)
 	keeper := w.account("acme")
-	leaked := keeper.mint("acme", "manage")
+	leaked := keeper.mint("acme", "manage", "publish")
 	child := leaked.mint("acme", "manage")
 	grandchild := child.mint("acme", "manage")
 	kept := keeper.do("POST", "/grants", object{"grantee": "admin"}).is(201).text("/id")

@@ -90,8 +90,8 @@ func decode[T any](x *call) (body T, err error) {
 	}
 	for name, value := range fields {
 		// Left out, these two mean "all skills" and "my account". An unset shell variable must not.
-		if text, ok := value.(string); ok && (!isText(text) || text == "" && (name == "skill" || name == "account")) {
-			return body, policy.Invalid(jsondoc.Child("", name), "must not be empty or hold NUL", "text", text)
+		if text, _ := value.(string); !isText(text) || (value == nil || value == "") && (name == "skill" || name == "account") {
+			return body, policy.Invalid(jsondoc.Child("", name), "must not be empty or null, or hold NUL", "text", text)
 		}
 	}
 	err = jsonv2.Unmarshal(data, &body, jsonv2.RejectUnknownMembers(true))

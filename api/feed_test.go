@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
 )
@@ -64,7 +65,12 @@ func TestAFollowerLearnsOfDeprecationDeletionAndPrivacy(t *testing.T) {
 	}
 	same(t, "what a new follower hears of", fresh.heard, "a")
 
-	w.sql(`DELETE FROM changes WHERE revision < (SELECT revision FROM head)`)
+	w.sql(`UPDATE changes SET at = at - interval '2 days'`)
+	w.account("acme")
+	if err := w.Store.PruneChanges(t.Context(), 24*time.Hour); err != nil {
+		t.Fatal(err)
+	}
+	w.stranger.get("/changes?cursor=" + fresh.cursor).is(200) // its revision was the head until a moment ago
 	w.stranger.get("/changes?cursor=" + cursor).is(410)
 	start(t).stranger.get("/changes?cursor=" + fresh.cursor).is(410)
 }

@@ -76,6 +76,7 @@ func TestRefusalsNameTheFieldAndStoreNothing(t *testing.T) {
 	w.admin.do("POST", "/accounts/admin/tokens", object{"name": "x", "scope": []string{"read"}}).invalid("/scope").mentions("scopes")
 	w.admin.do("POST", "/accounts/admin/tokens", object{"name": "x", "scopes": []string{"read"}, "expires_at": "tomorrow"}).invalid("/expires_at")
 	w.admin.do("POST", "/grants", object{"grantee": "*", "skill": ""}).invalid("/skill")
+	w.admin.do("POST", "/grants", object{"grantee": "*", "skill": nil}).invalid("/skill")
 	w.admin.do("POST", "/accounts", "[]").invalid("")
 }
 
@@ -138,6 +139,18 @@ func TestWarningsAndStrict(t *testing.T) {
 	w.admin.do("POST", "/skills?strict=all", descriptor("a", "2.0.0")).is(201)
 	w.stranger.get("/skills/a/-/diff?from=1.1.0").is(200).has("/to", "2.0.0", "/breaking", "true", "/changes/0/kind", "removed")
 	w.stranger.get("/skills/a/-/diff?from=1.0.0").is(404)
+}
+
+func TestASmallBatchCannotBuyManyLargeComparisons(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	w.admin.publish(descriptor("a", "1.0.0", object{"created_at": strings.Repeat("x", 250<<10)})).is(201)
+	var small []object
+	for i := range 20 {
+		small = append(small, descriptor("a", fmt.Sprint("1.0.1-a", i)))
+	}
+	w.admin.batch(small...).has("/failed", "4", "/results/19/status", "413")
+	w.admin.batch(small...).has("/failed", "0")
 }
 
 func TestQuotaAndVersionLimit(t *testing.T) {

@@ -156,6 +156,29 @@ func TestOneBadDescriptorDoesNotStopTheOthers(t *testing.T) {
 	same(t, "skills", w.admin.ids("/skills"), "a", "gone")
 }
 
+func TestASkillReturnsFromBehindAPrivatePreRelease(t *testing.T) {
+	t.Parallel()
+	w, provider := start(t), startSite(t)
+	provider.serve(descriptor("a", "1.0.0"))
+	sync := w.admin.follow(provider.URL) + "/sync"
+	w.admin.publish(descriptor("a", "2.0.0-beta", private)).is(201)
+	provider.serve()
+	w.admin.do("POST", sync, nil).has("/status/yanked", "1")
+	provider.serve(descriptor("a", "1.0.0"))
+	w.admin.do("POST", sync, nil).has("/status/state", "ok")
+	w.stranger.get("/skills/a").has("/version", "1.0.0")
+}
+
+func TestAnIndexOfNonsenseIsRefusedEarly(t *testing.T) {
+	t.Parallel()
+	w, provider := start(t), startSite(t)
+	sync := w.admin.follow(provider.URL) + "/sync"
+	for entries, want := range map[int]string{100_001: "limit of 100000 entries", 90_000: "and 697 more"} {
+		provider.put(wellKnown, `{"protocol":{"version":"1.0.0"},"provider":{"name":"p"},"skills":[{}`+strings.Repeat(",{}", entries-1)+`]}`)
+		w.admin.do("POST", sync, nil).has("/status/state", "failed").mentions(want)
+	}
+}
+
 func TestARegistryIsASource(t *testing.T) {
 	t.Parallel()
 	upstream, mirror := start(t, func(c *server.Config) { c.Demo = true }), start(t)
@@ -185,7 +208,7 @@ func TestASourceCannotReachLoopbackUnlessAllowed(t *testing.T) {
 	if provider.count("200 "+wellKnown) > 0 {
 		t.Error("the site was reached")
 	}
-	for _, url := range []string{"ftp://acme.example", "https://user:hunter2@acme.example", ""} {
+	for _, url := range []string{"ftp://acme.example", "https://user:hunter2@acme.example", "", "https://acme.example/" + strings.Repeat("語", 600)} {
 		if r := w.admin.do("POST", "/sources", object{"url": url}).invalid("/url"); strings.Contains(string(r.body), "hunter2") {
 			t.Error("the password was echoed")
 		}

@@ -30,6 +30,6 @@ func (tx *Tx) SaveDomainCheck(d wire.Domain, statusChanged bool, nextCheck time.
 func (s *Store) ClaimDomain(ctx context.Context) (*wire.Domain, error) {
 	return singleRow[wire.Domain](ctx, s, `
 		UPDATE domains t SET next_check_at = now() + interval '5 minutes'
-		WHERE id = (SELECT id FROM domains WHERE next_check_at <= now() ORDER BY next_check_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+		WHERE id = (SELECT id FROM domains WHERE next_check_at <= now() ORDER BY status <> 'verified', next_check_at LIMIT 1 FOR UPDATE SKIP LOCKED)
 		RETURNING to_json(t)`)
 }

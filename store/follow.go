@@ -109,25 +109,33 @@ func (tx *Tx) queueFaces(each func(Face), sql string, args ...any) {
 	})
 }
 
+// whileRowsArrive lets a read take as long as its size needs, but gives up soon on a connection
+// that goes silent. The function that it returns must be given the rows.
+func (tx *Tx) whileRowsArrive(ctx context.Context, silence time.Duration, each func(Face)) (watched func(Face), stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	watchdog := time.AfterFunc(silence, cancel)
+	tx.ctx, tx.timeout = ctx, bulkTimeout
+	watched = func(face Face) {
+		watchdog.Reset(silence)
+		each(face)
+	}
+	return watched, func() {
+		watchdog.Stop()
+		cancel()
+	}
+}
+
 // Load reads the whole catalog from one snapshot, and passes each skill to each. Unlike a
 // request's query, it stops when ctx is cancelled.
 func (s *Store) Load(ctx context.Context, each func(Face)) (*Update, error) {
 	u := &Update{}
 	err := s.follow.run(ctx, func(tx *Tx) error {
-		// A connection that goes silent is given up on soon, however long the whole load may take.
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		const silence = 3 * roundTripTimeout
-		watchdog := time.AfterFunc(silence, cancel)
-		defer watchdog.Stop()
-		tx.ctx, tx.timeout = ctx, bulkTimeout
+		each, stop := tx.whileRowsArrive(ctx, 3*roundTripTimeout, each)
+		defer stop()
 		tx.beginRead()
 		tx.queueUpdate(u)
 		queueRows(tx, &u.Accounts, pgx.RowTo[Access], accessQuery)
-		tx.queueFaces(func(face Face) {
-			watchdog.Reset(silence)
-			each(face)
-		}, facesQuery)
+		tx.queueFaces(each, facesQuery)
 		tx.batch.Queue(`COMMIT`)
 		return tx.flush()
 	})
@@ -144,6 +152,8 @@ func (s *Store) Since(ctx context.Context, from, seen Head, each func(Face)) (*U
 	u := &Update{}
 	var continues bool
 	err := s.follow.run(ctx, func(tx *Tx) error {
+		each, stop := tx.whileRowsArrive(ctx, roundTripTimeout, each)
+		defer stop()
 		tx.beginRead()
 		tx.batch.Queue(`SELECT ` + useIndexes)
 		tx.queueUpdate(u)
@@ -162,12 +172,12 @@ func (s *Store) Since(ctx context.Context, from, seen Head, each func(Face)) (*U
 	return u, nil
 }
 
-// PruneChanges drops up to ten thousand of the oldest revisions from the log, if they are older
-// than keep. A catalog that is further behind reloads, and a feed's cursor expires.
+// PruneChanges drops up to ten thousand of the oldest revisions from the log, if they have
+// not been the head within keep. A catalog that is further behind reloads, and a feed's cursor expires.
 func (s *Store) PruneChanges(ctx context.Context, keep time.Duration) error {
 	_, err := single[int](ctx, s, `
 		DELETE FROM changes
-		WHERE revision < least((SELECT revision FROM head), (SELECT min(revision) + 10000 FROM changes)) AND at < now() - $1::interval`, keep)
+		WHERE revision < (SELECT coalesce(max(revision), 0) FROM (SELECT * FROM changes ORDER BY revision LIMIT 10000) oldest WHERE at < now() - $1::interval)`, keep)
 	return err
 }
 

@@ -36,11 +36,11 @@ func (s *Store) SaveKeyDocument(ctx context.Context, d KeyDocument, nextCheckIn 
 }
 
 // ClaimKeyDocument returns the URL of a key document that is due for a check, or nil. It is due
-// again after interval.
+// again after interval. Those that have keys go first, so that dead sites can't delay a revocation.
 func (s *Store) ClaimKeyDocument(ctx context.Context, interval time.Duration) (*string, error) {
 	return singleRow[string](ctx, s, `
 		UPDATE key_documents SET next_check_at = now() + $1::interval
-		WHERE url = (SELECT url FROM key_documents WHERE next_check_at <= now() ORDER BY next_check_at LIMIT 1 FOR UPDATE SKIP LOCKED)
+		WHERE url = (SELECT url FROM key_documents WHERE next_check_at <= now() ORDER BY body IS NULL, next_check_at LIMIT 1 FOR UPDATE SKIP LOCKED)
 		RETURNING url`, interval)
 }
 

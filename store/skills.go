@@ -198,7 +198,7 @@ type PublishState struct {
 	Reserved    map[string]string // prefix → account, for at least the prefixes of the keys
 	Skills      []*Skill
 	// Versions has, for each candidate, its skill's face, the version with its number, and the
-	// highest live stable version below it. The last two have bodies. A version may appear twice.
+	// highest live stable version below it. The last two have bodies. Skills of other accounts have none here.
 	Versions []*Version
 }
 
@@ -210,16 +210,20 @@ func (tx *Tx) PublishState(credentials, accounts, keys, sortKeys []string) (*Pub
 	tx.queueReserved(state.Reserved, keys)
 	tx.queueSkills(&state.Skills, keys)
 	queueRows(tx, &state.Versions, scanVersion, `
-		SELECT `+versionColumns+`, CASE WHEN v.wanted THEN v.body END
-		FROM unnest($1::text[], $2::text[]) AS c (key, sort_key),
-			LATERAL (SELECT face FROM skills WHERE key = c.key OFFSET 0) s,
-			LATERAL (
-				SELECT *, sort_key = c.sort_key AS wanted FROM versions WHERE key = c.key AND sort_key IN (c.sort_key, s.face)
-				UNION ALL (
-					SELECT *, true FROM versions
-					WHERE key = c.key AND sort_key < c.sort_key AND sort_key LIKE '%~' AND status IN ('active', 'deprecated')
-					ORDER BY sort_key DESC LIMIT 1)
-			) v`, keys, sortKeys)
+		SELECT `+versionColumns+`, CASE WHEN w.wanted THEN v.body END
+		FROM (
+			SELECT c.key, n.sort_key, bool_or(n.wanted) AS wanted
+			FROM unnest($1::text[], $2::text[]) AS c (key, sort_key),
+				LATERAL (SELECT face FROM skills WHERE key = c.key AND account = ANY ($3) OFFSET 0) s,
+				LATERAL (
+					VALUES (c.sort_key COLLATE "C", true), (s.face, false)
+					UNION ALL (
+						SELECT sort_key, true FROM versions
+						WHERE key = c.key AND sort_key < c.sort_key AND sort_key LIKE '%~' AND status IN ('active', 'deprecated')
+						ORDER BY sort_key DESC LIMIT 1)
+				) n (sort_key, wanted)
+			GROUP BY 1, 2
+		) w, LATERAL (SELECT * FROM versions WHERE key = w.key AND sort_key = w.sort_key OFFSET 0) v`, keys, sortKeys, accounts)
 	return state, tx.flush()
 }
 

@@ -30,12 +30,12 @@ func (tx *Tx) AddSource(s wire.Source) (bool, error) {
 // if there is none, if another replica holds it, or if its account is disabled.
 func (s *Store) LeaseSource(ctx context.Context, id, lease string) (*Sync, error) {
 	return singleRow[Sync](ctx, s, `
-		UPDATE sources t SET lease = $2, lease_until = now() + $3::interval
+		UPDATE sources t SET lease = $2, lease_until = now() + $3::interval, next_sync_at = least(next_sync_at, now())
 		WHERE id = (
 			SELECT s.id FROM sources s JOIN accounts a ON a.name = s.account
 			WHERE (s.id = $1 OR $1 = '' AND next_sync_at <= now()) AND lease_until < now() AND NOT a.disabled
-				-- On schedule, an account's sources take turns, so that they can't hold every worker.
-				AND ($1 <> '' OR NOT EXISTS (SELECT FROM sources o WHERE o.account = s.account AND o.lease_until > now()))
+				-- An account's sources take turns, so that they can't hold every worker.
+				AND NOT EXISTS (SELECT FROM sources o WHERE o.account = s.account AND o.lease_until > now())
 			ORDER BY next_sync_at LIMIT 1 FOR UPDATE OF s SKIP LOCKED)
 		RETURNING to_json(t)`, id, lease, LeaseTime)
 }

@@ -2024,7 +2024,7 @@ type ClientInterface interface {
 
 	// CreateSourceWithBody Follow an index
 	//
-	// Its skills are published with the account's rights. Needs the scope `manage`.
+	// Its skills are published with the account's rights, so the caller must also be able to publish. Needs the scope `manage`.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -2033,7 +2033,7 @@ type ClientInterface interface {
 
 	// CreateSource Follow an index
 	//
-	// Its skills are published with the account's rights. Needs the scope `manage`.
+	// Its skills are published with the account's rights, so the caller must also be able to publish. Needs the scope `manage`.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -2976,7 +2976,7 @@ func (c *Client) ListSources(ctx context.Context, params *ListSourcesParams, req
 
 // CreateSourceWithBody Follow an index
 //
-// Its skills are published with the account's rights. Needs the scope `manage`.
+// Its skills are published with the account's rights, so the caller must also be able to publish. Needs the scope `manage`.
 //
 // Takes any type of body and a specified content type.
 //
@@ -2995,7 +2995,7 @@ func (c *Client) CreateSourceWithBody(ctx context.Context, contentType string, b
 
 // CreateSource Follow an index
 //
-// Its skills are published with the account's rights. Needs the scope `manage`.
+// Its skills are published with the account's rights, so the caller must also be able to publish. Needs the scope `manage`.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -6148,7 +6148,7 @@ type ClientWithResponsesInterface interface {
 
 	// CreateSourceWithBodyWithResponse Follow an index
 	//
-	// Its skills are published with the account's rights. Needs the scope `manage`.
+	// Its skills are published with the account's rights, so the caller must also be able to publish. Needs the scope `manage`.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -6157,7 +6157,7 @@ type ClientWithResponsesInterface interface {
 
 	// CreateSourceWithResponse Follow an index
 	//
-	// Its skills are published with the account's rights. Needs the scope `manage`.
+	// Its skills are published with the account's rights, so the caller must also be able to publish. Needs the scope `manage`.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -11502,7 +11502,7 @@ func (c *ClientWithResponses) ListSourcesWithResponse(ctx context.Context, param
 
 // CreateSourceWithBodyWithResponse Follow an index
 //
-// Its skills are published with the account's rights. Needs the scope `manage`.
+// Its skills are published with the account's rights, so the caller must also be able to publish. Needs the scope `manage`.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -11517,7 +11517,7 @@ func (c *ClientWithResponses) CreateSourceWithBodyWithResponse(ctx context.Conte
 
 // CreateSourceWithResponse Follow an index
 //
-// Its skills are published with the account's rights. Needs the scope `manage`.
+// Its skills are published with the account's rights, so the caller must also be able to publish. Needs the scope `manage`.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

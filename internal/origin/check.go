@@ -59,7 +59,7 @@ func (c *Client) Check(ctx context.Context, indexURL string, verify func(context
 	r.add("the index is served as application/json", err)
 
 	r.Edition = skill.EditionOf(resp.Body)
-	index, err := r.Edition.ParseIndex(resp.Body)
+	index, err := parseIndex(r.Edition, resp.Body)
 	if r.add("the index is valid, and its ids are unique", err); err != nil {
 		return r
 	}

@@ -23,7 +23,7 @@ const (
 // IndexURL returns the URL of the index that a user means: a bare origin stands for its well-known one.
 func IndexURL(text string) (string, error) {
 	u, err := url.Parse(text)
-	if err != nil || !policy.IsWebURL(text) || len(text) > 2000 || u.User != nil || policy.Redact(text) != text {
+	if err != nil || !policy.IsWebURL(text) || len(u.String()) > 2000 || u.User != nil || policy.Redact(text) != text {
 		return "", errors.New("must be an http or https URL of at most 2,000 characters, with no credentials in it")
 	}
 	if u.Path == "" || u.Path == "/" {
@@ -39,7 +39,7 @@ func (c *Client) Index(ctx context.Context, edition skill.Edition, url string, k
 	if err != nil || resp.NotModified {
 		return nil, known, err
 	}
-	index, err := edition.ParseIndex(resp.Body)
+	index, err := parseIndex(edition, resp.Body)
 	if err != nil {
 		return nil, known, fmt.Errorf("the index is invalid: %w", err)
 	}

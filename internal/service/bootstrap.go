@@ -79,7 +79,7 @@ func (s *Service) Seed(ctx context.Context, descriptors [][]byte) error {
 	}
 	outcomes := make([]Outcome, len(descriptors))
 	var err error
-	if job.items, err = s.verify(ctx, s.admit(descriptors, outcomes)); err != nil {
+	if job.items, err = s.verify(ctx, s.admit(descriptors, outcomes), false); err != nil {
 		return err
 	}
 	return s.store.Write(ctx, func(tx *store.Tx) error {

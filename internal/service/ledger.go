@@ -28,6 +28,8 @@ type ledger struct {
 	records []publishRecord
 }
 
+const maxComparedBytes = 4 << 20
+
 type renewal struct {
 	version      store.Version
 	storedDigest string
@@ -60,9 +62,7 @@ func (s *Service) decide(tx *store.Tx, jobs []*publishJob) (*ledger, error) {
 		l.skills[sk.Key] = sk
 	}
 	for _, v := range state.Versions {
-		if v.Body != nil || l.versions[v.Key][v.SortKey] == nil {
-			l.note(v)
-		}
+		l.note(v)
 	}
 	for _, job := range jobs {
 		if _, exists := state.StoredBytes[job.Account]; !exists {
@@ -102,7 +102,11 @@ func (l *ledger) publish(job *publishJob, item *publishItem) error {
 		return l.republish(job, item, sk, stored)
 	}
 	face := l.versions[v.Key][sk.Face]
-	item.Warnings = append(item.Warnings, l.consequences(v, face)...)
+	breaks, err := l.breaks(job, v)
+	if err != nil {
+		return err
+	}
+	item.Warnings = append(append(item.Warnings, l.consequences(v, face)...), breaks...)
 	if err := policy.CheckStrict(item.Warnings, job.Strict); err != nil {
 		return err
 	}
@@ -173,7 +177,11 @@ func (l *ledger) consequences(v, face *store.Version) (warnings []wire.Warning) 
 			Code: wire.WarnMadeVisible, Path: "/access", Message: fmt.Sprintf("the skill was %s, and this version makes it %s", face.Access, v.Access),
 		})
 	}
-	// Callers come to a version from the highest stable one below it.
+	return warnings
+}
+
+// breaks compares a new version with the one that callers come to it from: the highest stable one below it.
+func (l *ledger) breaks(job *publishJob, v *store.Version) (warnings []wire.Warning, err error) {
 	var previous *store.Version
 	for _, other := range l.versions[v.Key] {
 		if other.Live() && version.Stable(other.Version) && other.SortKey < v.SortKey && (previous == nil || other.SortKey > previous.SortKey) {
@@ -181,7 +189,11 @@ func (l *ledger) consequences(v, face *store.Version) (warnings []wire.Warning) 
 		}
 	}
 	if previous == nil || version.MayBreak(previous.Version, v.Version) {
-		return warnings
+		return nil, nil
+	}
+	// This runs under the head lock, so a small request must not buy much of it.
+	if job.compared += previous.Size - v.Size; job.compared > maxComparedBytes {
+		return nil, policy.TooLarge("size of the earlier versions that one batch is compared with", "4 MiB beyond its own")
 	}
 	for _, change := range diff.Compare(previous.Body, v.Body).Changes {
 		if change.Breaking {
@@ -191,7 +203,7 @@ func (l *ledger) consequences(v, face *store.Version) (warnings []wire.Warning) 
 			})
 		}
 	}
-	return warnings
+	return warnings, nil
 }
 
 func (l *ledger) save(tx *store.Tx) {

@@ -36,6 +36,8 @@ type publishJob struct {
 	items []*publishItem // those that passed admission
 	err   error          // what failed them all
 	done  chan struct{}
+	// compared is how many more bytes it has been compared with than it has itself.
+	compared int
 }
 
 type publishItem struct {
@@ -53,7 +55,7 @@ func (s Session) Publish(ctx context.Context, options PublishOptions, descriptor
 	}
 	job := &publishJob{caller: s.Caller, PublishOptions: options, done: make(chan struct{})}
 	outcomes := make([]Outcome, len(descriptors))
-	if job.items, err = s.svc.verify(ctx, s.svc.admit(descriptors, outcomes)); err != nil || len(job.items) == 0 {
+	if job.items, err = s.svc.verify(ctx, s.svc.admit(descriptors, outcomes), options.DryRun); err != nil || len(job.items) == 0 {
 		return outcomes, err
 	}
 	if options.DryRun {

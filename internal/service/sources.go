@@ -46,6 +46,10 @@ func (s Session) CreateSource(ctx context.Context, ask wire.NewSource) (*wire.So
 		expected := fmt.Sprintf("from %d to %d", leastInterval, mostInterval)
 		return nil, policy.Invalid("/interval_seconds", "must be "+expected, expected, ask.IntervalSeconds)
 	}
+	// A source publishes, so making one confers that scope.
+	if _, err := s.Confer([]wire.Scope{wire.ScopePublish}, time.Time{}); err != nil {
+		return nil, err
+	}
 	source := &wire.Source{ID: newID("src"), NewSource: ask, Status: wire.SourceStatus{State: wire.SourcePending}}
 	return source, s.write(ctx, func(tx *store.Tx) error {
 		if err := s.roomFor(tx, store.Sources, ask.Account); err != nil {
@@ -106,7 +110,7 @@ func (s *Service) demand(ctx context.Context, id string) (*store.Sync, error) {
 		}
 		select {
 		case <-ctx.Done():
-			return nil, policy.Conflict("sync_running", "this source or too many others are being synced, or its account is disabled: look at its status later", "")
+			return nil, policy.Conflict("sync_running", "this source, another of its account or too many others are being synced, or its account is disabled: look at its status later", "")
 		case <-time.After(200 * time.Millisecond):
 		}
 	}

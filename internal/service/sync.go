@@ -49,6 +49,10 @@ func (s *Service) syncJob(sync *store.Sync) job {
 		next := time.Duration(sync.IntervalSeconds) * time.Second
 		if err != nil {
 			sync.Status.State, sync.Status.Error = wire.SourceFailed, explain(err)
+			if isFault(err) {
+				s.Log.Error("background request failed", "source", sync.ID, "error", err)
+				sync.Status.Error = "a fault in the registry, which its log names"
+			}
 			sync.Failures++
 			next = min(time.Minute<<min(sync.Failures-1, 12), max(next, 6*time.Hour))
 		} else {
@@ -82,7 +86,7 @@ func (y *syncer) sync(ctx context.Context) error {
 	}
 	index, validators, err := y.svc.Outside.Index(ctx, y.svc.Edition, y.URL, known)
 	if err != nil {
-		return err
+		return siteError{err}
 	}
 	y.Status.SucceededAt, y.Validators = y.Status.AttemptedAt, encodeValidators(validators)
 	if index == nil {
@@ -215,7 +219,8 @@ func (y *syncer) move(ctx context.Context, t store.Tracked) error {
 		if !moved {
 			return nil
 		}
-		return h.reseat(tx, before, false)
+		// Coming back undoes the source's own yank. Leaving never shows what was hidden.
+		return h.reseat(tx, before, !t.Gone && before.PriorStatus != "")
 	})
 	switch {
 	case err != nil || !moved:
@@ -246,6 +251,15 @@ func (y *syncer) fail(id string, err error) {
 func isRefusal(err error) bool {
 	_, ok := errors.AsType[*skill.Error](err)
 	return ok
+}
+
+// A siteError is what was wrong with the source's index.
+type siteError struct{ error }
+
+// isFault reports whether a sync failed for a reason that is the operator's to see, not the user's.
+func isFault(err error) bool {
+	_, fromSite := errors.AsType[siteError](err)
+	return !fromSite && !isRefusal(err) && !errors.Is(err, store.ErrUnavailable) && !errors.Is(err, context.Canceled) && !errors.Is(err, context.DeadlineExceeded)
 }
 
 func explain(err error) string {

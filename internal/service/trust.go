@@ -29,7 +29,7 @@ const (
 
 // verify judges the items' proofs, before any transaction, and returns those that aren't refused.
 // In the standard edition there are no proofs.
-func (s *Service) verify(ctx context.Context, items []*publishItem) ([]*publishItem, error) {
+func (s *Service) verify(ctx context.Context, items []*publishItem, dryRun bool) ([]*publishItem, error) {
 	if !s.Edition.Traits().Proofs {
 		return items, nil
 	}
@@ -47,7 +47,7 @@ func (s *Service) verify(ctx context.Context, items []*publishItem) ([]*publishI
 	for url, signed := range byURL {
 		sites.Go(func() (err error) {
 			defer recoverInto(&err)
-			return s.verifyAt(ctx, url, signed, now)
+			return s.verifyAt(ctx, url, signed, now, dryRun)
 		})
 	}
 	if err := sites.Wait(); err != nil {
@@ -67,7 +67,7 @@ func (s *Service) verify(ctx context.Context, items []*publishItem) ([]*publishI
 
 // verifyAt judges items by the cached key document, and by a fresh one if that is old or doesn't
 // verify them all: their provider may just have added a key.
-func (s *Service) verifyAt(ctx context.Context, url string, items []*publishItem, now time.Time) error {
+func (s *Service) verifyAt(ctx context.Context, url string, items []*publishItem, now time.Time, dryRun bool) error {
 	keys, err := s.cachedKeys(ctx, url)
 	if err != nil {
 		return err
@@ -86,6 +86,9 @@ func (s *Service) verifyAt(ctx context.Context, url string, items []*publishItem
 	if keys = s.fetchKeys(fetchCtx, keys); keys.Digest != cached {
 		judgeAll()
 		next = 0 // other versions may have been judged by the old one
+	}
+	if dryRun {
+		return nil
 	}
 	return s.store.SaveKeyDocument(ctx, keys, next)
 }

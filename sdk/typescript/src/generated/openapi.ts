@@ -537,7 +537,7 @@ export interface paths {
         put?: never;
         /**
          * Follow an index
-         * @description Its skills are published with the account's rights. Needs the scope `manage`.
+         * @description Its skills are published with the account's rights, so the caller must also be able to publish. Needs the scope `manage`.
          */
         post: operations["createSource"];
         delete?: never;
