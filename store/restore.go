@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/pressly/goose/v3"
@@ -137,12 +138,36 @@ func (r *restoration) loadTable(ctx context.Context, table backup.Table, rows io
 		return 0, misfit("its table %s has the columns %.64q, and should have %q", own.Name, table.Columns, own.Columns)
 	}
 	delete(r.awaited, table.Name)
-	done, err := r.conn.PgConn().CopyFrom(ctx, rows, `COPY `+copyTarget(table)+` FROM STDIN`)
+	lent := &lentReader{reader: rows}
+	done, err := r.conn.PgConn().CopyFrom(ctx, lent, `COPY `+copyTarget(table)+` FROM STDIN`)
+	lent.takeBack()
 	if err != nil {
 		return 0, fmt.Errorf("restore the table %s: %w", own.Name, classify(err))
 	}
 	r.summary.Rows[own.Name] = done.RowsAffected()
 	return done.RowsAffected(), nil
+}
+
+// A lentReader can be taken back. When the server refuses a row, CopyFrom returns while a goroutine
+// of its own may still be reading.
+type lentReader struct {
+	mu     sync.Mutex
+	reader io.Reader
+}
+
+func (l *lentReader) Read(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.reader == nil {
+		return 0, io.ErrClosedPipe
+	}
+	return l.reader.Read(p)
+}
+
+func (l *lentReader) takeBack() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.reader = nil
 }
 
 func misfit(format string, args ...any) error {

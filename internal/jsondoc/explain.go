@@ -51,8 +51,13 @@ func (e *explainer) walk(failure *jsonschema.ValidationError) {
 	path := unescape(failure.InstanceLocation)
 	value := At(e.instance, path)
 	// The library leaves an empty key out of a location, which then names the enclosing object.
-	if object, ok := value.(map[string]any); ok && keyword == "type" && !strings.HasSuffix(failure.Message, "got object") {
-		path, value = path+"/", object[""]
+	// That shows in the type that it found, or in a rule for the members of that very field.
+	if object, ok := value.(map[string]any); ok && keyword == "type" {
+		_, hasEmptyKey := object[""]
+		forMembers := strings.HasSuffix(location, "/properties"+path[len(parent(path)):]+"/additionalProperties/type")
+		if hasEmptyKey && (forMembers || !strings.HasSuffix(failure.Message, "got object")) {
+			path, value = path+"/", object[""]
+		}
 	}
 	var rule map[string]any
 	if base == e.url {
