@@ -133,6 +133,9 @@ func (s *Store) Load(ctx context.Context, each func(Face)) (*Update, error) {
 		each, stop := tx.whileRowsArrive(ctx, 3*roundTripTimeout, each)
 		defer stop()
 		tx.beginRead()
+		// The join's hash of skills takes about 150 bytes each. If that doesn't fit, PostgreSQL writes
+		// every descriptor to a temporary file. Parallel workers would only pass each row on once more.
+		tx.batch.Queue(`SELECT set_config('work_mem', '128MB', true), set_config('max_parallel_workers_per_gather', '0', true), set_config('jit', 'off', true)`)
 		tx.queueUpdate(u)
 		queueRows(tx, &u.Accounts, pgx.RowTo[Access], accessQuery)
 		tx.queueFaces(each, facesQuery)

@@ -9,7 +9,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -66,52 +65,6 @@ func (c *Catalog) Close() {
 	c.bodies.StopAllGoroutines()
 }
 
-// reload builds a new state beside the old one, on every core, and then swaps them.
-func (c *Catalog) reload(ctx context.Context) error {
-	const chunkSize = 256
-	next := newState(c.edition)
-	chunks := make(chan []store.Face, 4)
-	var (
-		workers sync.WaitGroup
-		adding  sync.Mutex
-	)
-	for range runtime.GOMAXPROCS(0) {
-		workers.Go(func() {
-			p := newPreparer(c.edition, c.log, true)
-			for chunk := range chunks {
-				changes := p.prepareAll(chunk)
-				adding.Lock()
-				for _, change := range changes {
-					next.put(change)
-				}
-				adding.Unlock()
-			}
-		})
-	}
-	var chunk []store.Face
-	update, err := c.store.Load(ctx, func(face store.Face) {
-		if chunk = append(chunk, face); len(chunk) == chunkSize {
-			chunks <- chunk
-			chunk = make([]store.Face, 0, chunkSize)
-		}
-	})
-	chunks <- chunk
-	close(chunks)
-	workers.Wait()
-	if err != nil {
-		return err
-	}
-	next.advance(update)
-
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.state = next
-	c.bodies.InvalidateAll()
-	c.wakeFeed()
-	c.markConfirmed()
-	return nil
-}
-
 // apply moves the state to a later head of the same history.
 func (c *Catalog) apply(update *store.Update, faces []store.Face) {
 	changes := newPreparer(c.edition, c.log, len(faces) > 20).prepareAll(faces)
@@ -119,7 +72,7 @@ func (c *Catalog) apply(update *store.Update, faces []store.Face) {
 	defer c.mu.Unlock()
 	for _, change := range changes {
 		if old := c.state.put(change); old != nil && old.body == nil {
-			c.bodies.Invalidate(old.Digest)
+			c.bodies.Invalidate(old.Digest())
 		}
 	}
 	if update.FeedRevision != c.state.feedRevision {
@@ -146,7 +99,7 @@ func (c *Catalog) Body(e *Entry) []byte {
 	if e.body != nil {
 		return e.body
 	}
-	body, _ := c.bodies.GetIfPresent(e.Digest)
+	body, _ := c.bodies.GetIfPresent(e.Digest())
 	return body
 }
 
@@ -155,7 +108,7 @@ func (c *Catalog) Body(e *Entry) []byte {
 func (c *Catalog) Offer(key, digest string, body []byte) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	if e := c.state.byKey[key]; e != nil && e.Digest == digest && e.body == nil {
+	if e := c.state.byKey[key]; e != nil && e.Digest() == digest && e.body == nil {
 		c.bodies.Set(digest, body)
 	}
 }

@@ -26,7 +26,7 @@ func (c *Catalog) Lookup(caller policy.Caller, key string) (*Entry, policy.Sight
 		return nil, policy.Hidden, err
 	}
 	if e := c.state.byKey[key]; e != nil {
-		if sight := policy.SightOf(c.edition, v.reach.Covers(e.Account, key), e.Access); sight != policy.Hidden {
+		if sight := policy.SightOf(c.edition, v.reach.Covers(e.Account(), key), e.access()); sight != policy.Hidden {
 			return e, sight, nil
 		}
 	}
@@ -62,7 +62,7 @@ type Listing struct {
 
 // Details returns what include=details adds to a hit.
 func (l *Listing) Details(hit Hit) *wire.Details {
-	d := hit.details(hit.Sight, l.domains[hit.Account], l.now)
+	d := hit.details(hit.Sight, l.domains[hit.Account()], l.now)
 	d.Score = hit.Score
 	return d
 }

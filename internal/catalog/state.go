@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -39,6 +40,10 @@ type item struct {
 }
 
 func (e *Entry) item() item { return item{e.Key, e.doc, e.stub, e} }
+
+func sortItems(items []item) {
+	slices.SortFunc(items, func(a, b item) int { return strings.Compare(a.key, b.key) })
+}
 
 // A facet is a way to select documents. Each of its values has a bitmap.
 type facet int
@@ -81,15 +86,18 @@ func (s *state) put(c change) *Entry {
 	if old != nil {
 		s.remove(old)
 	}
-	if c.entry != nil {
-		s.add(c)
+	if e := c.entry; e != nil {
+		s.file(c)
+		s.byKey[e.Key] = e
+		s.order.ReplaceOrInsert(e.item())
 	}
 	return old
 }
 
-func (s *state) add(c change) {
+// file numbers a change's entry, and adds it to the search index and the facets.
+func (s *state) file(c change) {
 	e := c.entry
-	sight := policy.SightOf(s.edition, false, e.Access)
+	sight := policy.SightOf(s.edition, false, e.access())
 	e.doc = s.number(e)
 	e.stub = e.doc
 	s.index.Add(e.doc, e.Key, c.terms, sight != policy.Readable)
@@ -97,8 +105,6 @@ func (s *state) add(c change) {
 		e.stub = s.number(e)
 		s.index.Add(e.stub, e.Key, c.stubTerms, true)
 	}
-	s.byKey[e.Key] = e
-	s.order.ReplaceOrInsert(e.item())
 	s.eachFacet(e, func(f facet, value string, doc uint32) {
 		bitmap := s.facets[f][value]
 		if bitmap == nil {
@@ -146,26 +152,26 @@ func (e *Entry) docs() []uint32 {
 
 // eachFacet says where an entry is filed. A stub is filed only under what its index entry tells.
 func (s *state) eachFacet(e *Entry, file func(f facet, value string, doc uint32)) {
-	major, _, _ := strings.Cut(e.Protocol, ".")
+	class := e.class.Value()
 	for _, doc := range e.docs() {
-		file(byType, string(e.kind), doc)
-		file(byAccess, string(e.Access), doc)
-		file(byAccount, e.Account, doc)
-		file(byProtocolMajor, major, doc)
+		file(byType, string(class.kind), doc)
+		file(byAccess, string(class.access), doc)
+		file(byAccount, class.account, doc)
+		file(byProtocolMajor, class.protocolMajor, doc)
 	}
-	file(byAuth, string(e.auth), e.doc)
-	for _, tag := range e.tags {
+	file(byAuth, string(class.auth), e.doc)
+	for tag := range e.tags() {
 		file(byTag, foldTag(tag), e.doc)
 	}
-	sight := policy.SightOf(s.edition, false, e.Access)
+	sight := policy.SightOf(s.edition, false, e.access())
 	if sight != policy.Hidden {
 		file(forStrangers, "", e.stub)
 	}
 	if sight != policy.Readable {
-		file(guardedOf, e.Account, e.doc)
+		file(guardedOf, class.account, e.doc)
 	}
 	if sight == policy.Listed {
-		file(stubsOf, e.Account, e.stub)
+		file(stubsOf, class.account, e.stub)
 	}
 }
 

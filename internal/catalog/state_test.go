@@ -22,8 +22,13 @@ func face(id string, status wire.Status, access skill.Access, word string) store
 }
 
 func catalogOf(faces ...store.Face) *Catalog {
-	c := &Catalog{edition: skill.Signed, log: slog.Default(), state: newState(skill.Signed)}
-	c.apply(&store.Update{Accounts: []store.Access{{Name: "red", Credentials: []store.Credential{{Identity: wire.Identity{ID: "t"}}}}}}, faces)
+	c := &Catalog{edition: skill.Signed, log: slog.Default()}
+	c.state, _ = c.build(func(each func(store.Face)) (*store.Update, error) {
+		for _, f := range faces {
+			each(f)
+		}
+		return &store.Update{Accounts: []store.Access{{Name: "red", Credentials: []store.Credential{{Identity: wire.Identity{ID: "t"}}}}}}, nil
+	})
 	return c
 }
 
@@ -37,7 +42,7 @@ func answers(t *rapid.T, c *Catalog) (all []string) {
 			}
 			all = append(all, fmt.Sprint(listing.Total, *counts))
 			for hit := range listing.Hits {
-				all = append(all, fmt.Sprint(hit.ID, hit.Sight, hit.Score))
+				all = append(all, fmt.Sprint(hit.ID(), hit.Sight, hit.Score))
 			}
 		}
 	}
@@ -85,8 +90,8 @@ func TestAListingKeepsItsSnapshot(t *testing.T) {
 	for listing, want := range map[*Listing]string{whole: "400 s000 s399", first: "1 s099 s099", rest: "3 s199 s399"} {
 		var ids []string
 		for hit := range listing.Hits {
-			if ids = append(ids, hit.ID); hit.Access != skill.Public {
-				t.Errorf("%s was listed", hit.ID)
+			if ids = append(ids, hit.ID()); hit.access() != skill.Public {
+				t.Errorf("%s was listed", hit.ID())
 			}
 		}
 		if got := fmt.Sprint(len(ids), " ", ids[0], " ", ids[len(ids)-1]); got != want {

@@ -180,7 +180,7 @@ func (s *state) choose(v *view, f *Filter, now time.Time) *selection {
 			sel.few = append(sel.few, s.byDoc[doc].item())
 			return true
 		})
-		slices.SortFunc(sel.few, func(a, b item) int { return strings.Compare(a.key, b.key) })
+		sortItems(sel.few)
 	}
 	return sel
 }

@@ -70,7 +70,7 @@ func searchSkills(_ context.Context, x *gate.Exchange, in searchInput) (any, err
 			e.Description = strings.TrimSpace(string(runes[:descriptionLength])) + "…"
 		}
 		skills = append(skills, found{
-			e.ID, e.Name, e.Description, e.CapabilityType, e.Version, e.Access, hit.Status == wire.Deprecated, details.VerifiedDomain, details.Trust,
+			e.ID, e.Name, e.Description, e.CapabilityType, e.Version, e.Access, hit.Status() == wire.Deprecated, details.VerifiedDomain, details.Trust,
 		})
 	}
 	return map[string]any{"skills": skills, "total": listing.Total}, nil

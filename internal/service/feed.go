@@ -77,7 +77,7 @@ func (s *Service) nextChanges(ctx context.Context, paging Paging, skillsURL stri
 		}
 		change := wire.Change{Op: wire.OpRemove, ID: changed.ID}
 		if e != nil {
-			change = wire.Change{Op: wire.OpUpsert, ID: e.ID, Entry: new(e.IndexEntry(skillsURL)), Status: e.Status, Reason: e.Reason}
+			change = wire.Change{Op: wire.OpUpsert, ID: e.ID(), Entry: new(e.IndexEntry(skillsURL)), Status: e.Status(), Reason: e.Reason()}
 			room -= len(change.Entry.Description)
 		}
 		feed.Changes = append(feed.Changes, change)

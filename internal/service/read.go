@@ -55,12 +55,12 @@ func (s Session) descriptor(ctx context.Context, id string, choice choice) (*Des
 		return nil, err
 	case e == nil && !choice.exact:
 		return nil, policy.NoSkill(id, choice.text)
-	case e != nil && (choice.text == "" || choice.exact && version.Names(choice.text, e.Version)):
+	case e != nil && (choice.text == "" || choice.exact && version.Names(choice.text, e.Version())):
 		if err := s.MayRead(sight, id, choice.text); err != nil {
 			return nil, err
 		}
 		if body := s.svc.catalog.Body(e); body != nil {
-			return &Descriptor{e.ID, e.Account, e.Version, e.Status, e.Reason, e.Digest, e.Trust.At(time.Now()), body}, nil
+			return &Descriptor{e.ID(), e.Account(), e.Version(), e.Status(), e.Reason(), e.Digest(), e.Trust.At(time.Now()), body}, nil
 		}
 	}
 	var d *Descriptor
@@ -82,13 +82,13 @@ func (s Session) descriptor(ctx context.Context, id string, choice choice) (*Des
 
 // Body returns the descriptor of a hit that the caller may read.
 func (s Session) Body(ctx context.Context, hit catalog.Hit) ([]byte, error) {
-	if err := s.MayRead(hit.Sight, hit.ID, ""); err != nil {
+	if err := s.MayRead(hit.Sight, hit.ID(), ""); err != nil {
 		return nil, err
 	}
 	if body := s.svc.catalog.Body(hit.Entry); body != nil {
 		return body, nil
 	}
-	d, err := s.descriptor(ctx, hit.ID, choice{text: hit.Version, exact: true})
+	d, err := s.descriptor(ctx, hit.ID(), choice{text: hit.Version(), exact: true})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,94 @@
+package catalog
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"github.com/skillregistry/skill-registry/store"
+)
+
+// reload builds a new state beside the old one, and then swaps them.
+func (c *Catalog) reload(ctx context.Context) error {
+	next, err := c.build(func(each func(store.Face)) (*store.Update, error) { return c.store.Load(ctx, each) })
+	if err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.state = next
+	c.bodies.InvalidateAll()
+	c.wakeFeed()
+	c.markConfirmed()
+	return nil
+}
+
+// build makes a state, on every core, from a function that reads each skill once.
+func (c *Catalog) build(read func(each func(store.Face)) (*store.Update, error)) (*state, error) {
+	const chunkSize = 256
+	next, cores := newState(c.edition), runtime.GOMAXPROCS(0)
+	// A few chunks go round between the reader and the workers.
+	full, empty := make(chan []store.Face, cores+4), make(chan []store.Face, cores+4)
+	for range cap(empty) {
+		empty <- nil
+	}
+	var (
+		workers sync.WaitGroup
+		filing  sync.Mutex
+	)
+	for range cores {
+		workers.Go(func() {
+			p := newPreparer(c.edition, c.log, true)
+			for chunk := range full {
+				changes := p.prepareAll(chunk)
+				empty <- chunk[:0]
+				filing.Lock()
+				for _, change := range changes {
+					if change.entry != nil {
+						next.file(change)
+					}
+				}
+				filing.Unlock()
+			}
+		})
+	}
+	chunk := <-empty
+	update, err := read(func(face store.Face) {
+		if chunk = append(chunk, face); len(chunk) == chunkSize {
+			full <- chunk
+			chunk = <-empty
+		}
+	})
+	full <- chunk
+	close(full)
+	workers.Wait()
+	if err != nil {
+		return nil, err
+	}
+	next.keyAll()
+	next.advance(update)
+	return next, nil
+}
+
+// keyAll enters every filed entry under its key. One by one, as they arrive, that costs several
+// times as much in a large catalog: the map would grow, and each way down the tree would miss the cache.
+func (s *state) keyAll() {
+	items := make([]item, 0, len(s.byDoc))
+	for doc, e := range s.byDoc {
+		if int(e.doc) == doc {
+			items = append(items, e.item())
+		}
+	}
+	var hashing sync.WaitGroup
+	defer hashing.Wait()
+	hashing.Go(func() {
+		s.byKey = make(map[string]*Entry, len(s.byDoc))
+		for _, e := range s.byDoc {
+			s.byKey[e.Key] = e
+		}
+	})
+	sortItems(items)
+	for _, it := range items {
+		s.order.ReplaceOrInsert(it)
+	}
+}

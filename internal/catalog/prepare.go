@@ -1,0 +1,147 @@
+package catalog
+
+import (
+	"log/slog"
+	"net/url"
+	"strings"
+	"unique"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/skillregistry/skill-registry/internal/search"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/store"
+)
+
+// inlineBodyBytes is the largest descriptor that is kept in its entry. Most are smaller, so most
+// reads need no cache, and a skill's cost in memory is still bounded.
+const inlineBodyBytes = 3 << 10
+
+// A change is the new state of one skill, made ready outside the lock.
+type change struct {
+	key              string
+	entry            *Entry // nil if the skill isn't listed
+	terms, stubTerms search.Terms
+}
+
+// summary is the part of a descriptor that the catalog needs.
+type summary struct {
+	Protocol struct {
+		Version string `json:"version"`
+	} `json:"protocol"`
+	Name           string               `json:"name"`
+	CapabilityType skill.CapabilityType `json:"capability_type"`
+	Description    string               `json:"description"`
+	Provider       struct {
+		Name string `json:"name"`
+	} `json:"provider"`
+	Endpoint struct {
+		URL string `json:"url"`
+	} `json:"endpoint"`
+	Inputs []struct {
+		Name        string `json:"name"`
+		Description string `json:"description"`
+	} `json:"inputs"`
+	Auth struct {
+		Type skill.AuthType `json:"type"`
+	} `json:"auth"`
+	Tags []string `json:"tags"`
+}
+
+// A preparer turns stored rows into changes. It belongs to one goroutine.
+type preparer struct {
+	edition skill.Edition
+	log     *slog.Logger
+	analyze func(search.Text) search.Terms
+
+	// These are used again for each row.
+	summary summary
+	inputs  []search.Input
+	text    []byte
+}
+
+func newPreparer(edition skill.Edition, log *slog.Logger, many bool) *preparer {
+	if many { // an Analyzer is quicker, once its cache of words has filled
+		return &preparer{edition: edition, log: log, analyze: search.NewAnalyzer().Analyze}
+	}
+	return &preparer{edition: edition, log: log, analyze: search.Analyze}
+}
+
+func (p *preparer) prepareAll(faces []store.Face) []change {
+	changes := make([]change, len(faces))
+	for i := range faces {
+		changes[i] = p.prepare(&faces[i])
+	}
+	return changes
+}
+
+func (p *preparer) prepare(face *store.Face) change {
+	c := change{key: face.Key}
+	if !face.Live() {
+		return c
+	}
+	d := &p.summary
+	*d = summary{Inputs: d.Inputs[:0], Tags: d.Tags[:0]}
+	if err := json.Unmarshal(face.Body, d, jsontext.AllowDuplicateNames(true)); err != nil {
+		p.log.Error("a stored descriptor is damaged, and is left out of the catalog", "id", face.ID)
+		return c
+	}
+	c.entry = p.entry(face, d)
+
+	text := search.Text{ID: face.ID, Name: d.Name, Description: d.Description}
+	if policy.SightOf(p.edition, false, face.Access) == policy.Listed {
+		c.stubTerms = p.analyze(text)
+	}
+	p.inputs = p.inputs[:0]
+	for _, input := range d.Inputs {
+		p.inputs = append(p.inputs, search.Input(input))
+	}
+	text.Tags, text.Inputs = d.Tags, p.inputs
+	c.terms = p.analyze(text)
+	return c
+}
+
+func (p *preparer) entry(face *store.Face, d *summary) *Entry {
+	major, _, _ := strings.Cut(d.Protocol.Version, ".")
+	e := &Entry{
+		Key: face.Key, Trust: face.Trust, publishedAt: face.PublishedAt.UnixMicro(),
+		class: unique.Make(class{face.Account, face.Access, face.Status, major, d.CapabilityType, d.Auth.Type}),
+	}
+	if len(face.Body) <= inlineBodyBytes {
+		e.body = face.Body
+	}
+	var host string
+	if u, err := url.Parse(d.Endpoint.URL); err == nil {
+		host = u.Hostname()
+	}
+	text := p.text[:0]
+	for i, value := range [partCount]string{
+		partID: face.ID, partDigest: face.Digest, partVersion: face.Release.Version, partReason: face.Reason, partProvider: d.Provider.Name, partHost: host,
+	} {
+		switch part(i) {
+		case partOpening:
+			text = appendOpening(text, face, d)
+		case partTags:
+			for _, tag := range d.Tags {
+				text = append(append(text, tag...), tagEnd...)
+			}
+		default:
+			text = append(text, value...)
+		}
+		e.ends[i] = uint32(len(text)) //nolint:gosec // a descriptor has at most 256 KiB
+	}
+	e.text, p.text = string(text), text
+	return e
+}
+
+func appendOpening(buf []byte, face *store.Face, d *summary) []byte {
+	for _, field := range [...][2]string{
+		{`{"id":`, face.ID}, {`,"name":`, d.Name}, {`,"capability_type":`, string(d.CapabilityType)},
+		{`,"description":`, d.Description}, {`,"access":`, string(face.Access)}, {`,"version":`, face.Release.Version},
+	} {
+		buf, _ = jsontext.AppendQuote(append(buf, field[0]...), field[1]) // admission refused invalid UTF-8
+	}
+	return append(buf, `,"descriptor_url":"`...)
+}
