@@ -12,21 +12,15 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/maypok86/otter/v2"
-
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/store"
 )
-
-// largeBodyBytes bounds the cache of descriptors that are too large to be kept in their entries.
-const largeBodyBytes = 64 << 20
 
 // A Catalog is the in-memory view of one store.
 type Catalog struct {
 	store   *store.Store
 	edition skill.Edition
 	log     *slog.Logger
-	bodies  *otter.Cache[string, []byte] // by digest
 
 	rounds    rounds
 	confirmed atomic.Int64 // when the head was last confirmed, in Unix nanoseconds
@@ -42,10 +36,6 @@ type Catalog struct {
 func Open(ctx context.Context, db *store.Store, edition skill.Edition, log *slog.Logger) (*Catalog, error) {
 	c := &Catalog{store: db, edition: edition, log: log, feed: make(chan struct{})}
 	c.rounds.wake = make(chan struct{}, 1)
-	c.bodies = otter.Must(&otter.Options[string, []byte]{
-		MaximumWeight: largeBodyBytes,
-		Weigher:       func(_ string, body []byte) uint32 { return uint32(len(body)) }, //nolint:gosec // a body has at most 256 KiB
-	})
 	if err := c.reload(ctx); err != nil {
 		return nil, fmt.Errorf("load the catalog: %w", err)
 	}
@@ -60,10 +50,7 @@ func Open(ctx context.Context, db *store.Store, edition skill.Edition, log *slog
 }
 
 // Close stops following the store.
-func (c *Catalog) Close() {
-	c.stop()
-	c.bodies.StopAllGoroutines()
-}
+func (c *Catalog) Close() { c.stop() }
 
 // apply moves the state to a later head of the same history.
 func (c *Catalog) apply(update *store.Update, faces []store.Face) {
@@ -71,9 +58,7 @@ func (c *Catalog) apply(update *store.Update, faces []store.Face) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, change := range changes {
-		if old := c.state.put(change); old != nil && old.body == nil {
-			c.bodies.Invalidate(old.Digest())
-		}
+		c.state.put(change)
 	}
 	if update.FeedRevision != c.state.feedRevision {
 		c.wakeFeed()
@@ -92,23 +77,4 @@ func (c *Catalog) FeedChanged() <-chan struct{} {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	return c.feed
-}
-
-// Body returns an entry's descriptor, or nil if it isn't in memory.
-func (c *Catalog) Body(e *Entry) []byte {
-	if e.body != nil {
-		return e.body
-	}
-	body, _ := c.bodies.GetIfPresent(e.Digest())
-	return body
-}
-
-// Offer caches a descriptor that was read from the store, if it is still a skill's latest.
-// Nothing else is cached, so nothing erased can stay.
-func (c *Catalog) Offer(key, digest string, body []byte) {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	if e := c.state.byKey[key]; e != nil && e.Digest() == digest && e.body == nil {
-		c.bodies.Set(digest, body)
-	}
 }

@@ -2,69 +2,14 @@ package catalog
 
 import (
 	"context"
-	"fmt"
-	"sync"
 	"time"
 
 	"github.com/skillregistry/skill-registry/store"
 )
 
-const (
-	// idlePoll is how often the log is followed when nobody reads, so that the first reader after
-	// a quiet spell has little to wait for, and so that waiting feeds wake.
-	idlePoll = 100 * time.Millisecond
-	// confirmTimeout is the longest that a request waits for the head.
-	confirmTimeout = 3 * time.Second
-)
-
-// A round is one confirmation of the head, shared by the requests that joined before it began.
-type round struct {
-	once  sync.Once
-	done  chan struct{}
-	err   error
-	timer *time.Timer
-}
-
-func (r *round) finish(err error) {
-	r.once.Do(func() {
-		r.err = err
-		close(r.done)
-	})
-}
-
-// rounds holds the round that has not begun. Requests never join one in flight, as singleflight
-// would have them do: its query may have been answered before a write that they must see.
-type rounds struct {
-	mu   sync.Mutex
-	next *round
-	wake chan struct{}
-}
-
-func (rs *rounds) join() *round {
-	rs.mu.Lock()
-	defer rs.mu.Unlock()
-	if rs.next == nil {
-		r := &round{done: make(chan struct{})}
-		r.timer = time.AfterFunc(confirmTimeout, func() {
-			r.finish(fmt.Errorf("%w: the catalog could not be confirmed in time", store.ErrUnavailable))
-		})
-		rs.next = r
-		select {
-		case rs.wake <- struct{}{}:
-		default:
-		}
-	}
-	return rs.next
-}
-
-// begin closes the next round to newcomers, and returns it. It is nil if nobody has joined.
-func (rs *rounds) begin() *round {
-	rs.mu.Lock()
-	defer rs.mu.Unlock()
-	r := rs.next
-	rs.next = nil
-	return r
-}
+// idlePoll is how often the log is followed when nobody reads, so that the first reader after
+// a quiet spell has little to wait for, and so that waiting feeds wake.
+const idlePoll = 100 * time.Millisecond
 
 // Confirm returns once the catalog has reached a head that was read after the call.
 // Otherwise it fails, within three seconds, and the catalog must not be trusted.

@@ -17,7 +17,6 @@ func (c *Catalog) reload(ctx context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.state = next
-	c.bodies.InvalidateAll()
 	c.wakeFeed()
 	c.markConfirmed()
 	return nil

@@ -15,14 +15,11 @@ import (
 	"github.com/skillregistry/skill-registry/store"
 )
 
-// inlineBodyBytes is the largest descriptor that is kept in its entry. Most are smaller, so most
-// reads need no cache, and a skill's cost in memory is still bounded.
-const inlineBodyBytes = 3 << 10
-
 // A change is the new state of one skill, made ready outside the lock.
 type change struct {
 	key              string
 	entry            *Entry // nil if the skill isn't listed
+	body             []byte
 	terms, stubTerms search.Terms
 }
 
@@ -88,7 +85,7 @@ func (p *preparer) prepare(face *store.Face) change {
 		p.log.Error("a stored descriptor is damaged, and is left out of the catalog", "id", face.ID)
 		return c
 	}
-	c.entry = p.entry(face, d)
+	c.entry, c.body = p.entry(face, d), face.Body
 
 	text := search.Text{ID: face.ID, Name: d.Name, Description: d.Description}
 	if policy.SightOf(p.edition, false, face.Access) == policy.Listed {
@@ -108,9 +105,6 @@ func (p *preparer) entry(face *store.Face, d *summary) *Entry {
 	e := &Entry{
 		Key: face.Key, Trust: face.Trust, publishedAt: face.PublishedAt.UnixMicro(),
 		class: unique.Make(class{face.Account, face.Access, face.Status, major, d.CapabilityType, d.Auth.Type}),
-	}
-	if len(face.Body) <= inlineBodyBytes {
-		e.body = face.Body
 	}
 	var host string
 	if u, err := url.Parse(d.Endpoint.URL); err == nil {

@@ -27,6 +27,7 @@ type state struct {
 	frozen *btree.BTreeG[item]
 	facets [facetCount]map[string]*roaring.Bitmap
 	index  *search.Index
+	bodies bodies
 
 	access access
 	cache  *viewCache
@@ -63,7 +64,7 @@ const (
 
 func newState(edition skill.Edition) *state {
 	s := &state{
-		edition: edition, byKey: map[string]*Entry{}, index: search.New(), access: newAccess(),
+		edition: edition, byKey: map[string]*Entry{}, index: search.New(), bodies: newBodies(), access: newAccess(),
 		order: btree.NewG(32, func(a, b item) bool { return a.key < b.key }),
 	}
 	for f := range s.facets {
@@ -80,10 +81,9 @@ func (s *state) advance(update *store.Update) {
 	s.cache = &viewCache{}
 }
 
-// put applies a change, and returns the entry that it replaced.
-func (s *state) put(c change) *Entry {
-	old := s.byKey[c.key]
-	if old != nil {
+// put applies a change.
+func (s *state) put(c change) {
+	if old := s.byKey[c.key]; old != nil {
 		s.remove(old)
 	}
 	if e := c.entry; e != nil {
@@ -91,13 +91,13 @@ func (s *state) put(c change) *Entry {
 		s.byKey[e.Key] = e
 		s.order.ReplaceOrInsert(e.item())
 	}
-	return old
 }
 
-// file numbers a change's entry, and adds it to the search index and the facets.
+// file numbers a change's entry, keeps its descriptor, and adds it to the search index and the facets.
 func (s *state) file(c change) {
 	e := c.entry
 	sight := policy.SightOf(s.edition, false, e.access())
+	s.bodies.keep(e, c.body)
 	e.doc = s.number(e)
 	e.stub = e.doc
 	s.index.Add(e.doc, e.Key, c.terms, sight != policy.Readable)
@@ -118,6 +118,7 @@ func (s *state) file(c change) {
 func (s *state) remove(e *Entry) {
 	delete(s.byKey, e.Key)
 	s.order.Delete(e.item())
+	s.bodies.drop(e)
 	s.eachFacet(e, func(f facet, value string, doc uint32) {
 		if bitmap := s.facets[f][value]; bitmap != nil {
 			if bitmap.Remove(doc); bitmap.IsEmpty() {

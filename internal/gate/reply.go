@@ -49,11 +49,10 @@ func (x *Exchange) Send(status int, contentType []string, body []byte) error {
 	h := x.Writer.Header()
 	compress := len(body) >= gzipFrom && acceptsGzip(x.Request)
 	if status == http.StatusOK && x.isRead() {
-		etag := h.Get("Etag")
-		if etag == "" {
-			etag = ETag(xxhash.Sum64(body))
+		if h["Etag"] == nil {
+			h["Etag"] = []string{ETag(xxhash.Sum64(body))}
 		}
-		if x.notModified(etag, compress) {
+		if x.notModified(compress) {
 			return nil
 		}
 	} else {
@@ -106,11 +105,13 @@ func (x *Exchange) Stream(etag func() (string, error), write func(io.Writer) err
 	x.gate.turns <- struct{}{}
 	defer func() { <-x.gate.turns }()
 	tag, err := etag()
-	compress := acceptsGzip(x.Request)
-	if err != nil || x.notModified(tag, compress) {
+	if err != nil {
 		return err
 	}
-	h := x.Writer.Header()
+	h, compress := x.Writer.Header(), acceptsGzip(x.Request)
+	if h["Etag"] = []string{tag}; x.notModified(compress) {
+		return nil
+	}
 	h["Content-Type"] = JSON
 	var w io.Writer = &pacedWriter{x.Writer, x.gate.turns, time.Now().Add(streamTimeout)}
 	finish := func() error { return nil }
@@ -144,13 +145,14 @@ func (x *Exchange) isRead() bool {
 	return x.Request.Method == http.MethodGet || x.Request.Method == http.MethodHead
 }
 
-// notModified sets the headers for caches, and answers 304 if the client has this content.
+// notModified sets the headers for caches, and answers 304 if the client has the reply's ETag.
 // No cache may reuse a reply unchecked, and no shared one may keep an authenticated reply.
-func (x *Exchange) notModified(etag string, compressed bool) bool {
+func (x *Exchange) notModified(compressed bool) bool {
 	h := x.Writer.Header()
-	h["Etag"], h["Vary"] = []string{etag}, append(varies[:1:1], h["Vary"]...)
+	etag := h["Etag"][0]
+	h["Vary"] = append(varies[:1:1], h["Vary"]...)
 	if compressed {
-		h["Etag"][0] = "W/" + etag
+		h["Etag"] = []string{"W/" + etag}
 	}
 	switch {
 	case h["Cache-Control"] != nil:
