@@ -108,10 +108,10 @@ func (h *Handler) route(c echo.Context, next echo.HandlerFunc) (err error) {
 // preflight. That is safe because credentials are never allowed: no cookie goes with such a request.
 func allowOrigins(c echo.Context) bool {
 	r, header := c.Request(), c.Response().Header()
-	header["Access-Control-Allow-Origin"] = anyOrigin
 	if r.Header["Origin"] == nil {
 		return false
 	}
+	header["Access-Control-Allow-Origin"] = anyOrigin
 	header.Set("Access-Control-Expose-Headers", "*")
 	if r.Method != http.MethodOptions {
 		return false
@@ -122,21 +122,22 @@ func allowOrigins(c echo.Context) bool {
 	return true
 }
 
-// normalise gives the router one spelling of every path. net/http has decoded it once. Here each
-// parameter is escaped again as one segment, so that [call.param] can undo exactly that.
-// A skill's id runs to the end of the path or to "/-/", whether its slashes came raw or escaped.
+// slashInID stands for an id's slashes while a path is routed. No path may hold it.
+const slashInID = "\x00"
+
+// normalise gives the router one spelling of every path: as net/http decoded it, once, and with a
+// skill's id as one segment. An id runs to the end of the path or to "/-/", whether its slashes
+// came raw or escaped.
 func normalise(u *url.URL) error {
 	if !isText(u.Path) {
 		return policy.Invalid("", "the path must be UTF-8 without NUL", "a path of text", u.EscapedPath())
 	}
-	escape := func(path string) string { return strings.ReplaceAll(path, "%", "%25") }
-	rest, isSkill := strings.CutPrefix(u.Path, "/skills/")
-	if !isSkill || strings.HasPrefix(rest, "-/") {
-		u.RawPath = escape(u.Path)
-		return nil
+	u.RawPath = "" // Echo routes by this if it is set
+	if rest, isSkill := strings.CutPrefix(u.Path, "/skills/"); isSkill && !strings.HasPrefix(rest, "-/") {
+		if id, _, _ := strings.Cut(rest, "/-/"); strings.Contains(id, "/") {
+			u.RawPath = "/skills/" + strings.ReplaceAll(id, "/", slashInID) + rest[len(id):]
+		}
 	}
-	id, _, _ := strings.Cut(rest, "/-/")
-	u.RawPath = "/skills/" + strings.ReplaceAll(escape(id), "/", "%2F") + escape(rest[len(id):])
 	return nil
 }
 

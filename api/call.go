@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"reflect"
 	"strings"
 	"time"
@@ -33,8 +32,7 @@ func (x *call) ctx() context.Context { return x.Request.Context() }
 
 // param returns a path parameter, decoded exactly once.
 func (x *call) param(name string) string {
-	value, _ := url.PathUnescape(x.echo.Param(name)) // normalise escaped it
-	return value
+	return strings.ReplaceAll(x.echo.Param(name), slashInID, "/")
 }
 
 func (x *call) json(status int, value any) error {

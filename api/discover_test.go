@@ -113,8 +113,11 @@ func TestReadsAnswerETagsHeadGzipAndCORS(t *testing.T) {
 	for _, path := range []string{"/.well-known/skill-sharing", "/skills?limit=30", "/skills/big", "/schema.json", "/openapi.yaml"} {
 		plain := w.stranger.get(path).is(200)
 		etag := plain.header.Get("ETag")
-		if etag == "" || plain.header.Get("Cache-Control") != "no-cache" || plain.header.Get("Access-Control-Allow-Origin") != "*" {
+		if etag == "" || plain.header.Get("Cache-Control") != "no-cache" || !strings.Contains(plain.header.Get("Vary"), "Origin") {
 			t.Errorf("%s: headers %v", path, plain.header)
+		}
+		if h := w.stranger.get(path, "Origin", "https://app.example").is(200).header; h.Get("Access-Control-Allow-Origin") != "*" {
+			t.Errorf("%s: a script gets the headers %v", path, h)
 		}
 		w.stranger.get(path, "If-None-Match", `"other", `+etag).is(304)
 		if head := w.stranger.do("HEAD", path, nil).is(200); head.header.Get("ETag") != etag {
@@ -129,6 +132,13 @@ func TestReadsAnswerETagsHeadGzipAndCORS(t *testing.T) {
 			t.Errorf("%s: gzip gives another body (%v)", path, err)
 		}
 		w.stranger.get(path, "If-None-Match", zipped.header.Get("ETag")).is(304)
+	}
+	for size := 1660; size < 1780; size += 5 { // on both sides of where net/http stops counting
+		id := fmt.Sprint("size", size)
+		w.admin.batch(descriptor(id, "1.0.0", object{"description": strings.Repeat("x", size)}))
+		got := w.stranger.get("/skills/" + id).is(200)
+		same(t, id, []string{got.header.Get("Content-Length"), w.stranger.do("HEAD", "/skills/"+id, nil).header.Get("Content-Length")},
+			fmt.Sprint(len(got.body)), fmt.Sprint(len(got.body)))
 	}
 	if got := w.admin.get("/skills/big").header.Get("Cache-Control"); got != "private, no-cache" {
 		t.Errorf("an authenticated reply has Cache-Control %q", got)

@@ -16,6 +16,9 @@ import (
 const (
 	// gzipFrom is the size below which a reply fits a packet or two anyway.
 	gzipFrom = 2 << 10
+	// lengthFrom is the size below which net/http adds Content-Length itself. That leaves a
+	// descriptor's reply with eight headers, and a ninth would make their map grow.
+	lengthFrom = 2 << 10
 	// slowFrom is the size from which a client could keep a reply waiting.
 	slowFrom = 64 << 10
 	// A stream ends if its client takes longer than chunkTimeout over one chunk, or streamTimeout over all.
@@ -31,7 +34,7 @@ var (
 	noStore        = []string{"no-store"}
 	revalidate     = []string{"no-cache"}
 	privateToOne   = []string{"private, no-cache"}
-	varies         = []string{"Accept-Encoding, Authorization, X-API-Key"}
+	varies         = []string{"Accept-Encoding, Authorization, Origin, X-API-Key"}
 	gzipped        = []string{"gzip"}
 	gzipWriters    = sync.Pool{New: func() any { w, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed); return w }}
 	compressedBody = sync.Pool{New: func() any { return new(bytes.Buffer) }}
@@ -70,7 +73,10 @@ func (x *Exchange) Send(status int, contentType []string, body []byte) error {
 		body, h["Content-Encoding"] = buf.Bytes(), gzipped
 	}
 	if status != http.StatusNoContent {
-		h["Content-Type"], h["Content-Length"] = contentType, []string{strconv.Itoa(len(body))}
+		h["Content-Type"] = contentType
+	}
+	if len(body) >= lengthFrom {
+		h["Content-Length"] = []string{strconv.Itoa(len(body))}
 	}
 	x.Writer.WriteHeader(status)
 	_, _ = x.Writer.Write(body) // a client that has gone can't be told
