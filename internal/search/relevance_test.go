@@ -115,21 +115,18 @@ func bm25Ranking(skills []Text) ranking {
 	}
 }
 
-// meanNDCG returns nDCG@10 with binary gains.
-func meanNDCG(rank ranking, queries []labelledQuery) (mean float64) {
-	for _, q := range queries {
-		var gain, ideal float64
-		for i, id := range rank(q.Query) {
-			if slices.Contains(q.Relevant, id) {
-				gain += 1 / math.Log2(float64(i+2))
-			}
+// ndcg returns nDCG@10 with binary gains.
+func ndcg(rank ranking, q labelledQuery) float64 {
+	var gain, ideal float64
+	for i, id := range rank(q.Query) {
+		if slices.Contains(q.Relevant, id) {
+			gain += 1 / math.Log2(float64(i+2))
 		}
-		for i := range min(10, len(q.Relevant)) {
-			ideal += 1 / math.Log2(float64(i+2))
-		}
-		mean += gain / ideal / float64(len(queries))
 	}
-	return mean
+	for i := range min(10, len(q.Relevant)) {
+		ideal += 1 / math.Log2(float64(i+2))
+	}
+	return gain / ideal
 }
 
 // halves returns the odd lines, which weights may be tuned on, and the even.
@@ -144,15 +141,45 @@ func halves(queries []labelledQuery) (tuning, heldOut []labelledQuery) {
 	return tuning, heldOut
 }
 
-// beatBaseline prints both figures, requires ours to be no worse, and returns it.
-func beatBaseline(t *testing.T, name string, skills []Text, queries []labelledQuery) float64 {
+// beatBaseline prints both means, requires ours to be no worse, and returns it. Each query is put
+// to every collection that holds all of its relevant skills.
+func beatBaseline(t *testing.T, name string, queries []labelledQuery, collections ...[]Text) float64 {
 	t.Helper()
-	ours, baseline := meanNDCG(indexRanking(skills), queries), meanNDCG(bm25Ranking(skills), queries)
-	t.Logf("%s (%d queries): nDCG@10 %.3f, plain BM25 %.3f", name, len(queries), ours, baseline)
-	if ours < baseline {
-		t.Errorf("%s: worse than plain BM25", name)
+	var n, ours, baseline, squares float64
+	for _, skills := range collections {
+		index, bm25 := indexRanking(skills), bm25Ranking(skills)
+		lacks := func(id string) bool { return !slices.ContainsFunc(skills, func(s Text) bool { return s.ID == id }) }
+		for _, q := range queries {
+			if !slices.ContainsFunc(q.Relevant, lacks) {
+				a, b := ndcg(index, q), ndcg(bm25, q)
+				n, ours, baseline, squares = n+1, ours+a, baseline+b, squares+(a-b)*(a-b)
+			}
+		}
 	}
-	return ours
+	lead := (ours - baseline) / n
+	t.Logf("%s (%.0f queries): nDCG@10 %.3f, plain BM25 %.3f, standard error of the lead %.3f",
+		name, n, ours/n, baseline/n, math.Sqrt((squares/n-lead*lead)/n))
+	if n == 0 || lead < 0 {
+		t.Errorf("%s: no query fits, or worse than plain BM25", name)
+	}
+	return ours / n
+}
+
+// deal makes n smaller collections.
+func deal(skills []Text, n int) [][]Text {
+	hands := make([][]Text, n)
+	for i, skill := range skills {
+		hands[i%n] = append(hands[i%n], skill)
+	}
+	return hands
+}
+
+func withoutInputs(skills []Text) []Text {
+	skills = slices.Clone(skills)
+	for i := range skills {
+		skills[i].Inputs = nil
+	}
+	return skills
 }
 
 func TestRelevance(t *testing.T) {
@@ -161,11 +188,18 @@ func TestRelevance(t *testing.T) {
 	skills := readLines[Text](t, filepath.Join(folder, "skills.jsonl"))
 	queries := readLines[labelledQuery](t, filepath.Join(folder, "queries.jsonl"))
 	tuning, heldOut := halves(queries)
-	beatBaseline(t, "tuning half", skills, tuning)
-	beatBaseline(t, "held-out half", skills, heldOut)
-	if got := beatBaseline(t, "all", skills, queries); got < 0.75 {
+	beatBaseline(t, "tuning half", tuning, skills)
+	beatBaseline(t, "held-out half", heldOut, skills)
+	if got := beatBaseline(t, "all", queries, skills); got < 0.75 {
 		t.Errorf("nDCG@10 is %.3f, want at least 0.75", got)
 	}
+	beatBaseline(t, "without inputs", queries, withoutInputs(skills))
+	// In a small collection most of a sentence's words match nothing, and guesses could do harm.
+	beatBaseline(t, "in sixteenths, without inputs", queries, deal(withoutInputs(skills), 16)...)
+	t.Run("corpus", func(t *testing.T) {
+		t.Parallel()
+		beatBaseline(t, "in the corpus", queries, readLines[Text](t, dataPath(t, "SKILL_CORPUS")))
+	})
 }
 
 // The queries in testdata are model-labelled, for skills that TestRelevance
@@ -174,6 +208,6 @@ func TestRelevanceOnOtherSkills(t *testing.T) {
 	t.Parallel()
 	skills := readLines[Text](t, dataPath(t, "SKILL_CORPUS"))
 	for _, kind := range []string{"keywords", "sentences"} {
-		beatBaseline(t, kind, skills, readLines[labelledQuery](t, filepath.Join("testdata", kind+".jsonl")))
+		beatBaseline(t, kind, readLines[labelledQuery](t, filepath.Join("testdata", kind+".jsonl")), skills)
 	}
 }
