@@ -1,9 +1,7 @@
 package api
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -36,13 +34,11 @@ func (x *call) param(name string) string {
 }
 
 func (x *call) json(status int, value any) error {
-	var body bytes.Buffer
-	enc := json.NewEncoder(&body)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(value); err != nil {
+	body, err := jsondoc.Encode(value)
+	if err != nil {
 		return fmt.Errorf("encode the reply: %w", err)
 	}
-	return x.Send(status, gate.JSON, body.Bytes())
+	return x.Send(status, gate.JSON, body)
 }
 
 // ok answers with what the service returned.
@@ -72,7 +68,7 @@ func decode[T any](x *call) (body T, err error) {
 	if err := x.Session.Authenticated(); err != nil {
 		return body, err
 	}
-	data, err := x.ReadBody(64<<10, func() error { return policy.TooLarge("body", "64 KiB") })
+	data, err := x.ReadSmallBody()
 	if err != nil {
 		return body, err
 	}

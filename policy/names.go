@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/skillregistry/skill-registry/internal/ascii"
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
 	"github.com/skillregistry/skill-registry/wire"
 )
@@ -20,16 +21,8 @@ const idGrammar = "1 to 256 of A-Z a-z 0-9 . _ - : / @, starting with a letter, 
 
 var accountName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,38}$`)
 
-// Key is the form of an id or a prefix by which it is compared. Only ASCII changes case, so that
-// no other character, such as the Kelvin sign, can stand for a letter of an id.
-func Key(id string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, id)
-}
+// Key is the form of an id or a prefix by which it is compared. Only ASCII changes case.
+func Key(id string) string { return ascii.Lower(id) }
 
 // IsID reports whether text is in the registry's grammar of ids.
 func IsID(text string) bool {

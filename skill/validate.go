@@ -22,10 +22,11 @@ func Parse(data []byte) (*Descriptor, error) { return Standard.Parse(data) }
 // Serialize writes a document as JSON, indented by two spaces.
 func Serialize(document any) ([]byte, error) {
 	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	if err := enc.Encode(document); err != nil {
+	line, err := jsondoc.Encode(document)
+	if err == nil {
+		err = json.Indent(&out, line, "", "  ")
+	}
+	if err != nil {
 		return nil, fmt.Errorf("serialize: %w", err)
 	}
 	return out.Bytes(), nil

@@ -186,6 +186,12 @@ func (tx *Tx) AddStoredBytes(account string, delta int64) {
 	tx.exec(`UPDATE accounts SET stored_bytes = stored_bytes + $2 WHERE name = $1`, account, delta)
 }
 
+// HasSkills reports whether any skill was ever published.
+func (tx *Tx) HasSkills() (bool, error) {
+	found, err := first[bool](tx, `SELECT true FROM skills LIMIT 1`)
+	return found != nil, err
+}
+
 // ForeignIDs returns the first thousand skills under a prefix that don't belong to an account.
 func (tx *Tx) ForeignIDs(prefix, account string) ([]string, error) {
 	return query[string](tx, `SELECT id FROM skills WHERE key >= $1 AND key < $1 || '~' AND account <> $2 ORDER BY key LIMIT 1000`, prefix, account)

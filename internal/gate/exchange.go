@@ -169,6 +169,11 @@ func (x *Exchange) bytes() *share {
 // Wait moves the request among those that wait, before a long poll.
 func (x *Exchange) Wait() error { return x.moveTo(x.gate.waits) }
 
+// ReadSmallBody returns a body that holds no descriptor.
+func (x *Exchange) ReadSmallBody() ([]byte, error) {
+	return x.ReadBody(64<<10, func() error { return policy.TooLarge("body", "64 KiB") })
+}
+
 // ReadBody returns the body, or tooLarge as soon as it is known to exceed most bytes.
 //
 // Memory is taken as the bytes arrive, so a client that only announces a large body holds none.

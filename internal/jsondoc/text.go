@@ -5,6 +5,7 @@ package jsondoc
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -45,6 +46,16 @@ func UTF8(data []byte) []byte {
 		out = append(out, invalid)
 	}
 	return out
+}
+
+// Encode returns a value as one line of JSON, with its newline. Unlike json.Marshal it leaves <, >
+// and & alone, so that a descriptor inside the value keeps its bytes.
+func Encode(value any) ([]byte, error) {
+	var out bytes.Buffer
+	enc := json.NewEncoder(&out)
+	enc.SetEscapeHTML(false)
+	err := enc.Encode(value)
+	return out.Bytes(), err
 }
 
 // Compact returns valid JSON without its insignificant space. Key order, escapes and the

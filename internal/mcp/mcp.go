@@ -14,6 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/skillregistry/skill-registry/internal/gate"
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
 	"github.com/skillregistry/skill-registry/policy"
 )
 
@@ -43,7 +44,7 @@ func Mount(router *echo.Echo, g *gate.Gate) {
 		if err := x.BeginWithHeaders(); err != nil {
 			return err
 		}
-		body, err := x.ReadBody(64<<10, func() error { return policy.TooLarge("body", "64 KiB") })
+		body, err := x.ReadSmallBody()
 		if err != nil {
 			return err
 		}
@@ -101,9 +102,6 @@ func encode(run func() (any, error)) (text []byte, err error) {
 	if err != nil {
 		return nil, err
 	}
-	var out bytes.Buffer
-	enc := json.NewEncoder(&out)
-	enc.SetEscapeHTML(false)
-	err = enc.Encode(result)
-	return bytes.TrimSpace(out.Bytes()), err
+	text, err = jsondoc.Encode(result)
+	return bytes.TrimSpace(text), err
 }

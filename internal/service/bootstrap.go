@@ -83,7 +83,7 @@ func (s *Service) Seed(ctx context.Context, descriptors [][]byte) error {
 		return err
 	}
 	return s.store.Write(ctx, func(tx *store.Tx) error {
-		if existing, err := tx.ForeignIDs("", ""); err != nil || len(existing) > 0 {
+		if used, err := tx.HasSkills(); err != nil || used {
 			return err
 		}
 		l, err := s.decide(tx, []*publishJob{job})

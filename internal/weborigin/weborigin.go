@@ -5,6 +5,8 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+
+	"github.com/skillregistry/skill-registry/internal/ascii"
 )
 
 // Of returns the origin of an absolute http or https URL: its scheme, host and port, in lower case
@@ -14,7 +16,7 @@ func Of(rawURL string) (string, bool) {
 	if err != nil || u.Hostname() == "" {
 		return "", false
 	}
-	host := strings.TrimSuffix(lowerASCII(u.Host), ":")
+	host := strings.TrimSuffix(ascii.Lower(u.Host), ":")
 	switch u.Scheme {
 	case "http":
 		return "http://" + strings.TrimSuffix(host, ":80"), true
@@ -34,18 +36,7 @@ func Same(a, b string) bool {
 // Secure reports whether what is sent to a URL stays private on the way: it is https, or http to
 // this machine.
 func Secure(u *url.URL) bool {
-	host := lowerASCII(u.Hostname())
+	host := ascii.Lower(u.Hostname())
 	address, _ := netip.ParseAddr(host)
 	return u.Scheme == "https" || u.Scheme == "http" && (host == "localhost" || address.IsLoopback())
-}
-
-// lowerASCII leaves other letters alone, because Unicode's case rules would make one host of two:
-// U+0130 lowers to "i", and DNS keeps them apart.
-func lowerASCII(text string) string {
-	return strings.Map(func(r rune) rune {
-		if 'A' <= r && r <= 'Z' {
-			return r + 'a' - 'A'
-		}
-		return r
-	}, text)
 }
