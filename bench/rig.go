@@ -22,10 +22,14 @@ import (
 type rig struct {
 	settings
 	*data
+	skills             int
 	dir                string
 	registry, constant *process
 	admin, token       string
 	series             int // makes the ids and queries of each run new
+
+	peak     float64 // bytes, over loading and reading
+	startups []time.Duration
 }
 
 type process struct {
@@ -35,8 +39,8 @@ type process struct {
 }
 
 // startRig always returns a rig to close.
-func startRig(ctx context.Context, s settings, d *data) (r *rig, err error) {
-	r = &rig{settings: s, data: d, admin: rand.Text()}
+func startRig(ctx context.Context, s settings, skills int, d *data) (r *rig, err error) {
+	r = &rig{settings: s, skills: skills, data: d, admin: rand.Text()}
 	if r.dir, err = os.MkdirTemp("", "bench"); err != nil {
 		return r, err
 	}
@@ -53,8 +57,7 @@ func startRig(ctx context.Context, s settings, d *data) (r *rig, err error) {
 	if r.constant, err = r.start(ctx, self, "-constant"); err != nil {
 		return r, err
 	}
-	_, err = r.restart(ctx)
-	return r, err
+	return r, r.startRegistry(ctx)
 }
 
 func (r *rig) close() {
@@ -65,12 +68,9 @@ func (r *rig) close() {
 
 func (r *rig) dataDir() string { return filepath.Join(r.dir, "data") }
 
-// restart returns the time from the start of the process until it is ready.
-func (r *rig) restart(ctx context.Context) (took time.Duration, err error) {
-	r.registry.stop()
-	began := time.Now()
+func (r *rig) startRegistry(ctx context.Context) (err error) {
 	r.registry, err = r.start(ctx, r.program, "serve", "--rate-limit", "0", "--data-dir", r.dataDir(), "--addr")
-	return time.Since(began), err
+	return err
 }
 
 // start runs a server whose last argument is to be a free address, and waits until it answers.
@@ -115,13 +115,13 @@ func (p *process) stop() {
 }
 
 // peakMemory is the most that the registry's process has had resident, in bytes.
-func (r *rig) peakMemory() (int, error) {
+func (r *rig) peakMemory() (float64, error) {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", r.registry.Process.Pid))
 	if err != nil {
 		return 0, err
 	}
 	kilobytes, err := number(status, `VmHWM:\s+(\d+)`)
-	return int(kilobytes) << 10, err
+	return kilobytes * 1024, err
 }
 
 func number(text []byte, pattern string) (float64, error) {
@@ -140,29 +140,39 @@ func output(ctx context.Context, program string, args ...string) ([]byte, error)
 	return out, nil
 }
 
-func call(ctx context.Context, method, url, token, body string, reply any) error {
+// open returns the body of a successful reply. It asks for no compression, as wrk doesn't.
+func open(ctx context.Context, method, url, token, body string) (io.ReadCloser, error) {
 	req, err := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
 	if err != nil {
-		return err
+		return nil, err
 	}
+	req.Header.Set("Accept-Encoding", "identity")
 	if token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
 	resp, err := http.DefaultClient.Do(req)
 	if err != nil {
+		return nil, err
+	}
+	if resp.StatusCode >= 300 {
+		defer resp.Body.Close()
+		text, _ := io.ReadAll(resp.Body)
+		return nil, fmt.Errorf("%s %s: %s: %s", method, url, resp.Status, text)
+	}
+	return resp.Body, nil
+}
+
+func call(ctx context.Context, method, url, token, body string, reply any) error {
+	answer, err := open(ctx, method, url, token, body)
+	if err != nil {
 		return err
 	}
-	defer resp.Body.Close()
-	text, err := io.ReadAll(resp.Body)
-	switch {
-	case err != nil:
+	defer answer.Close()
+	text, err := io.ReadAll(answer)
+	if err != nil || reply == nil {
 		return err
-	case resp.StatusCode >= 300:
-		return fmt.Errorf("%s %s: %s: %s", method, url, resp.Status, text)
-	case reply != nil:
-		return json.Unmarshal(text, reply)
 	}
-	return nil
+	return json.Unmarshal(text, reply)
 }
 
 // serveConstant is the baseline: the least that a Go server can do for a reply of 1.5 KB.

@@ -105,17 +105,28 @@ func (r *rig) publishBatches(ctx context.Context, series string, count int) (sam
 	return sample{float64(count) / time.Since(began).Seconds(), slowest}, err
 }
 
+// A readKind is a kind of read, and the file of its requests.
+type readKind struct{ name, file string }
+
+func readKinds() []readKind {
+	return []readKind{{"one descriptor", "descriptor"}, {"a list of 50", "list"}, {"sentence search", "search"}}
+}
+
+func (r *rig) read(file string, headers ...string) measure {
+	return func(ctx context.Context) (sample, error) { return r.wrk(ctx, r.registry.url, 32, file, headers...) }
+}
+
 func (r *rig) reads() []row {
 	constant := func(ctx context.Context) (sample, error) { return r.wrk(ctx, r.constant.url, 32, "") }
-	read := func(kind string, headers ...string) measure {
-		return func(ctx context.Context) (sample, error) { return r.wrk(ctx, r.registry.url, 32, kind, headers...) }
-	}
 	var plain, busy []row
-	for _, kind := range [][2]string{{"descriptor", "one descriptor"}, {"list", "a list of 50"}, {"search", "sentence search"}} {
-		plain = append(plain, row{kind[1], read(kind[0]), constant})
-		busy = append(busy, row{kind[1] + ", with a token, during writes", r.duringWrites(read(kind[0], "Authorization: Bearer "+r.token)), constant})
+	for _, kind := range readKinds() {
+		plain = append(plain, row{kind.name, r.read(kind.file), constant})
+		busy = append(busy, row{kind.name + ", with a token, during writes", r.duringWrites(r.read(kind.file, "Authorization: Bearer "+r.token)), constant})
 	}
-	return slices.Concat(plain, []row{{"a list of 50, gzipped", read("list", "Accept-Encoding: gzip"), constant}}, busy)
+	return slices.Concat(plain, busy, []row{
+		{"a list of 50, gzipped", r.read("list", "Accept-Encoding: gzip"), constant},
+		{"one descriptor, during writes and stalled streams", r.whileStalled(r.duringWrites(r.read("descriptor"))), constant},
+	})
 }
 
 func (r *rig) writes() []row {
@@ -127,18 +138,6 @@ func (r *rig) writes() []row {
 		return r.publishBatches(ctx, fmt.Sprintf("b%d.", r.series), 8*batchSize)
 	}
 	return []row{{"single publishes, against pgbench", single, r.pgbench()}, {"batch publishes, against single", batch, single}}
-}
-
-func (r *rig) compareAll(ctx context.Context, rows []row) error {
-	for _, row := range rows {
-		if !strings.Contains(row.name, r.only) {
-			continue
-		}
-		if err := r.compare(ctx, row); err != nil {
-			return fmt.Errorf("%s: %w", row.name, err)
-		}
-	}
-	return nil
 }
 
 // wrk fails if any request does, so that a refusal can't pass for speed.

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A sample is the outcome of one run.
+type sample struct {
+	rate float64
+	p99  time.Duration
+}
+
+type measure func(context.Context) (sample, error)
+
+// A row compares some work with its baseline.
+type row struct {
+	name           string
+	work, baseline measure
+}
+
+type pair struct{ work, baseline sample }
+
+func (p pair) ratio() float64 { return p.work.rate / p.baseline.rate }
+
+// A comparison is the pairs with the lowest, the median and the highest ratio.
+type comparison struct{ lowest, median, highest pair }
+
+// compare runs the two in turns, as the machine's speed drifts.
+func (s settings) compare(ctx context.Context, row row) (c comparison, err error) {
+	pairs := make([]pair, s.pairs)
+	for i := range pairs {
+		if pairs[i].baseline, err = row.baseline(ctx); err == nil {
+			pairs[i].work, err = row.work(ctx)
+		}
+		if err != nil {
+			return c, fmt.Errorf("%s: %w", row.name, err)
+		}
+	}
+	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Compare(a.ratio(), b.ratio()) })
+	return comparison{pairs[0], pairs[len(pairs)/2], pairs[len(pairs)-1]}, nil
+}
+
+// printRows prints a line of a table for each row that was asked for.
+func (s settings) printRows(ctx context.Context, rows []row, cells func(comparison) string) error {
+	for _, row := range rows {
+		if !strings.Contains(row.name, s.only) {
+			continue
+		}
+		c, err := s.compare(ctx, row)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| %s | %s |\n", row.name, cells(c))
+	}
+	return nil
+}

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+func (r *rig) printRates(ctx context.Context, title string, rows []row) error {
+	fmt.Printf("\n%s, at %d skills\n\n| Work | A second | Baseline | Ratio | Range | p99 |\n|---|--:|--:|--:|--:|--:|\n", title, r.skills)
+	return r.printRows(ctx, rows, func(c comparison) string {
+		return fmt.Sprintf("%.0f | %.0f | %.3f | %.3f–%.3f | %.1f ms", c.median.work.rate, c.median.baseline.rate,
+			c.median.ratio(), c.lowest.ratio(), c.highest.ratio(), c.median.work.p99.Seconds()*1000)
+	})
+}
+
+// reportReads loads a new registry, reads from it, and stops it.
+func (r *rig) reportReads(ctx context.Context) (err error) {
+	defer r.registry.stop()
+	if err := r.load(ctx); err != nil {
+		return err
+	}
+	if err := r.printRates(ctx, "Reads", r.reads()); err != nil {
+		return err
+	}
+	index, err := r.readIndex(ctx)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("\nThe whole index: %.1f MB in %.2f s, for which the registry allocated %.0f KB\n", index.bytes/1e6, index.took.Seconds(), index.allocated/1e3)
+	if r.peak, err = r.peakMemory(); err != nil {
+		return err
+	}
+	fmt.Printf("Peak memory of the registry, over loading and reading: %.0f MB\n", r.peak/1e6)
+	return nil
+}
+
+// reportGrowth compares two stopped registries with each other, and stops them again.
+func reportGrowth(ctx context.Context, small, large *rig) error {
+	defer func() {
+		small.registry.stop()
+		large.registry.stop()
+	}()
+	fmt.Printf("\nGrowth in cost, from %d to %d skills\n\n| What | Times | Range |\n|---|--:|--:|\n", small.skills, large.skills)
+	fmt.Printf("| peak memory | %.2f | |\n", large.peak/small.peak)
+	cells := func(c comparison) string {
+		return fmt.Sprintf("%.2f | %.2f–%.2f", 1/c.median.ratio(), 1/c.highest.ratio(), 1/c.lowest.ratio())
+	}
+	// Whatever -only says, as this also leaves both running.
+	starts, err := large.compare(ctx, row{"start-up", large.timeRestart, small.timeRestart})
+	if err != nil {
+		return err
+	}
+	fmt.Printf("| start-up | %s |\n", cells(starts))
+	var rows []row
+	for _, kind := range readKinds() {
+		rows = append(rows, row{kind.name, large.read(kind.file), small.read(kind.file)})
+	}
+	return large.printRows(ctx, rows, cells)
+}
+
+// reportWrites times the start of a stopped registry, writes to it, and stops it again.
+func (r *rig) reportWrites(ctx context.Context) error {
+	defer func() { r.registry.stop() }()
+	for started := false; !started || len(r.startups) < r.pairs; started = true {
+		if _, err := r.timeRestart(ctx); err != nil {
+			return err
+		}
+	}
+	slices.Sort(r.startups)
+	fmt.Printf("\nStart-up at %d skills, with its PostgreSQL: %.2f s (the median of %d, %.2f–%.2f)\n", r.skills,
+		r.startups[len(r.startups)/2].Seconds(), len(r.startups), r.startups[0].Seconds(), r.startups[len(r.startups)-1].Seconds())
+	return r.printRates(ctx, "Writes", r.writes())
+}
+
+// timeRestart measures from the start of the process until it is ready.
+func (r *rig) timeRestart(ctx context.Context) (sample, error) {
+	r.registry.stop()
+	began := time.Now()
+	err := r.startRegistry(ctx)
+	took := time.Since(began)
+	r.startups = append(r.startups, took)
+	return sample{rate: 1 / took.Seconds()}, err
+}
