@@ -89,7 +89,7 @@ func (a *admission) checkSecrets() {
 	found := map[string]string{} // path → kind
 	// Under one long key, the paths could add up to a thousand times the descriptor.
 	room := MaxDescriptorBytes
-	findSecrets(a.doc, nil, func(path, kind string) bool {
+	findSecrets(a.doc, make([]step, 0, 16), func(path, kind string) bool {
 		found[path], room = kind, room-len(path)
 		return room > 0
 	})
@@ -116,19 +116,25 @@ func (a *admission) checkSecrets() {
 	a.fields = fields
 }
 
-// findSecrets looks in keys and strings. Its path holds keys and indexes, and becomes a pointer
-// only for a find. It stops, and returns false, when found does.
-func findSecrets(value any, path []any, found func(path, kind string) bool) bool {
+// A step is a key of an object, or else an index in a list.
+type step struct {
+	key   string
+	index int // -1 for a key
+}
+
+// findSecrets looks in keys and strings. Its path becomes a pointer only for a find. It stops, and
+// returns false, when found does.
+func findSecrets(value any, path []step, found func(path, kind string) bool) bool {
 	switch v := value.(type) {
 	case string:
 		_, kind := scrub(v)
-		if key, _ := last(path).(string); strings.HasSuffix(key, "url") && len(path) <= 3 && passwordInURL.MatchString(v) {
+		if n := len(path); n > 0 && n <= 3 && strings.HasSuffix(path[n-1].key, "url") && hasPassword(v) {
 			kind = "a password"
 		}
 		return kind == "" || found(pointer(path), kind)
 	case []any:
 		for i, item := range v {
-			if !findSecrets(item, append(path, i), found) {
+			if !findSecrets(item, append(path, step{index: i}), found) {
 				return false
 			}
 		}
@@ -137,7 +143,7 @@ func findSecrets(value any, path []any, found func(path, kind string) bool) bool
 			if _, kind := scrub(key); kind != "" && !found(jsondoc.Child(pointer(path), key), kind) {
 				return false
 			}
-			if !findSecrets(item, append(path, key), found) {
+			if !findSecrets(item, append(path, step{key, -1}), found) {
 				return false
 			}
 		}
@@ -145,21 +151,17 @@ func findSecrets(value any, path []any, found func(path, kind string) bool) bool
 	return true
 }
 
-func last(path []any) any {
-	if len(path) == 0 {
-		return nil
-	}
-	return path[len(path)-1]
+func hasPassword(url string) bool {
+	return strings.Contains(url, "@") && passwordInURL.MatchString(url)
 }
 
-func pointer(path []any) string {
+func pointer(path []step) string {
 	p := ""
-	for _, step := range path {
-		switch step := step.(type) {
-		case string:
-			p = jsondoc.Child(p, step)
-		case int:
-			p = jsondoc.Item(p, step)
+	for _, s := range path {
+		if s.index < 0 {
+			p = jsondoc.Child(p, s.key)
+		} else {
+			p = jsondoc.Item(p, s.index)
 		}
 	}
 	return p

@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -68,15 +67,7 @@ func (s Session) Publish(ctx context.Context, options PublishOptions, descriptor
 		}
 		return outcomes, job.err
 	}
-	wait := time.NewTimer(queueTimeout)
-	defer wait.Stop()
-	select {
-	case s.svc.publishes <- job:
-		<-job.done
-		return outcomes, job.err
-	case <-wait.C:
-		return nil, fmt.Errorf("%w: too many publishes are waiting", store.ErrUnavailable)
-	}
+	return outcomes, s.svc.submit(job)
 }
 
 // admit does all that needs no stored state, before the head lock and on every core.
@@ -125,54 +116,3 @@ func recoverInto(err *error) {
 	}
 }
 
-// queueTimeout bounds the wait for a place in a commit.
-const queueTimeout = 4 * time.Second
-
-// commitPublishes lets the publishes that arrive during one commit share the next. Commits are
-// serial under the head lock, so this is what lets throughput rise with concurrency.
-func (s *Service) commitPublishes() {
-	for {
-		var jobs []*publishJob
-		select {
-		case <-s.life.Done():
-			return
-		case job := <-s.publishes:
-			jobs = append(jobs, job)
-		}
-		for size := jobs[0].weight(); size < policy.MaxBatchBytes/4; {
-			select {
-			case job := <-s.publishes:
-				jobs, size = append(jobs, job), size+job.weight()
-				continue
-			default:
-			}
-			break
-		}
-		err := s.commit(jobs)
-		for _, job := range jobs {
-			if err != nil {
-				job.err = err
-			}
-			close(job.done)
-		}
-	}
-}
-
-// weight counts each descriptor as at least 4 KiB, so that a commit is bounded in rows as well as bytes.
-func (j *publishJob) weight() (bytes int) {
-	for _, item := range j.items {
-		bytes += max(len(item.Body), 4<<10)
-	}
-	return bytes
-}
-
-func (s *Service) commit(jobs []*publishJob) (err error) {
-	defer recoverInto(&err)
-	return s.store.Write(s.life, func(tx *store.Tx) error {
-		l, err := s.decide(tx, jobs)
-		if err == nil {
-			l.save(tx)
-		}
-		return err
-	})
-}

@@ -1,0 +1,118 @@
+package service
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/store"
+)
+
+const (
+	// queueTimeout bounds the wait for a place in a commit.
+	queueTimeout = 4 * time.Second
+	// regroupTime is how long after a commit the next one waits for its publishers to come back.
+	regroupTime = 3 * time.Millisecond
+	// leastWeight is what a small descriptor counts as, so that a commit is bounded in rows as well as bytes.
+	leastWeight = 4 << 10
+)
+
+// submit returns once a job is committed, or has failed.
+func (s *Service) submit(job *publishJob) error {
+	wait := time.NewTimer(queueTimeout)
+	defer wait.Stop()
+	select {
+	case s.publishes <- job:
+		<-job.done
+		return job.err
+	case <-wait.C:
+		return fmt.Errorf("%w: too many publishes are waiting", store.ErrUnavailable)
+	}
+}
+
+// commitPublishes lets concurrent publishes share a commit. Commits are serial under the head
+// lock, so this is what lets throughput rise with concurrency.
+//
+// If each commit took only those who were waiting, steady publishers would split into two groups
+// that take turns, and pay for twice the commits. So it waits briefly for as many as there were when
+// the last one ended. A lone publisher never waits.
+func (s *Service) commitPublishes() {
+	var (
+		next     group
+		expected int
+		regroup  = time.NewTimer(0)
+	)
+	for {
+		if len(next.jobs) == 0 {
+			select {
+			case <-s.life.Done():
+				return
+			case job := <-s.publishes:
+				next.add(job)
+			}
+		}
+		next.await(s.publishes, expected, regroup.C)
+		next.takeWaiting(s.publishes)
+		jobs := next.jobs
+		err := s.commit(jobs)
+
+		next = group{}
+		next.takeWaiting(s.publishes)
+		expected = len(jobs) + len(next.jobs)
+		regroup.Reset(regroupTime)
+		for _, job := range jobs {
+			if err != nil {
+				job.err = err
+			}
+			close(job.done)
+		}
+	}
+}
+
+// A group is the jobs of one commit.
+type group struct {
+	jobs   []*publishJob
+	weight int
+}
+
+func (g *group) add(job *publishJob) {
+	g.jobs = append(g.jobs, job)
+	for _, item := range job.items {
+		g.weight += max(len(item.Body), leastWeight)
+	}
+}
+
+func (g *group) full() bool { return g.weight >= policy.MaxBatchLines*leastWeight }
+
+func (g *group) takeWaiting(queue <-chan *publishJob) {
+	for !g.full() {
+		select {
+		case job := <-queue:
+			g.add(job)
+		default:
+			return
+		}
+	}
+}
+
+func (g *group) await(queue <-chan *publishJob, expected int, timeout <-chan time.Time) {
+	for len(g.jobs) < expected && !g.full() {
+		select {
+		case job := <-queue:
+			g.add(job)
+		case <-timeout:
+			return
+		}
+	}
+}
+
+func (s *Service) commit(jobs []*publishJob) (err error) {
+	defer recoverInto(&err)
+	return s.store.Write(s.life, func(tx *store.Tx) error {
+		l, err := s.decide(tx, jobs)
+		if err == nil {
+			l.save(tx)
+		}
+		return err
+	})
+}
