@@ -28,7 +28,12 @@ type pair struct{ work, baseline sample }
 func (p pair) ratio() float64 { return p.work.rate / p.baseline.rate }
 
 // A comparison is the pairs with the lowest, the median and the highest ratio.
-type comparison struct{ lowest, median, highest pair }
+type comparison struct {
+	lowest, median, highest pair
+	// all has the sums of the rates and the worst p99, as a median hides what is rare, such as the
+	// collection of a large heap.
+	all pair
+}
 
 // compare runs the two in turns, as the machine's speed drifts.
 func (s settings) compare(ctx context.Context, row row) (c comparison, err error) {
@@ -42,7 +47,12 @@ func (s settings) compare(ctx context.Context, row row) (c comparison, err error
 		}
 	}
 	slices.SortFunc(pairs, func(a, b pair) int { return cmp.Compare(a.ratio(), b.ratio()) })
-	return comparison{pairs[0], pairs[len(pairs)/2], pairs[len(pairs)-1]}, nil
+	c = comparison{lowest: pairs[0], median: pairs[len(pairs)/2], highest: pairs[len(pairs)-1]}
+	for _, p := range pairs {
+		c.all.work = sample{c.all.work.rate + p.work.rate, max(c.all.work.p99, p.work.p99)}
+		c.all.baseline.rate += p.baseline.rate
+	}
+	return c, nil
 }
 
 // printRows prints a line of a table for each row that was asked for.

@@ -17,7 +17,8 @@ type indexRead struct {
 
 // readIndex counts what the registry allocates meanwhile. That includes one reply of metrics.
 func (r *rig) readIndex(ctx context.Context) (indexRead, error) {
-	before, err := r.allocated(ctx)
+	const allocated = "go_memstats_alloc_bytes_total"
+	before, err := r.metric(ctx, allocated)
 	if err != nil {
 		return indexRead{}, err
 	}
@@ -29,33 +30,24 @@ func (r *rig) readIndex(ctx context.Context) (indexRead, error) {
 	defer index.Close()
 	size, cut := io.Copy(io.Discard, index)
 	took := time.Since(began)
-	after, err := r.allocated(ctx)
+	after, err := r.metric(ctx, allocated)
 	return indexRead{float64(size), after - before, took}, errors.Join(cut, err)
 }
 
-func (r *rig) allocated(ctx context.Context) (float64, error) {
-	metrics, err := open(ctx, "GET", r.registry.url+"/metrics", r.admin, "")
-	if err != nil {
-		return 0, err
-	}
-	defer metrics.Close()
-	text, err := io.ReadAll(metrics)
-	if err != nil {
-		return 0, err
-	}
-	return number(text, `\ngo_memstats_alloc_bytes_total (\S+)`)
-}
-
-// whileStalled measures while 32 clients have begun the unpaged index, and read no more of it.
+// whileStalled measures while eight clients have begun the unpaged index, and read no more of it.
+// The first must still get all of it afterwards. An index of a few megabytes fits in the sockets'
+// buffers, so the registry is kept waiting only from a few tens of thousands of skills.
 func (r *rig) whileStalled(work measure) measure {
-	return func(ctx context.Context) (sample, error) {
-		for range 32 {
-			index, err := open(ctx, "GET", r.registry.url+indexPath, "", "")
-			if err != nil {
-				return sample{}, err
+	return func(ctx context.Context) (result sample, err error) {
+		var streams [8]io.ReadCloser
+		for i := range streams {
+			if streams[i], err = open(ctx, "GET", r.registry.url+indexPath, "", ""); err != nil {
+				return result, err
 			}
-			defer index.Close()
+			defer streams[i].Close()
 		}
-		return work(ctx)
+		result, err = work(ctx)
+		_, cut := io.Copy(io.Discard, streams[0])
+		return result, errors.Join(err, cut)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,6 +71,17 @@ func run(ctx context.Context, s settings) error {
 	data, err := loadData(s)
 	if err != nil {
 		return err
+	}
+	if s.program == "" {
+		dir, err := os.MkdirTemp("", "bench")
+		if err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(dir) }()
+		s.program = filepath.Join(dir, "registry")
+		if _, err := output(ctx, "go", "build", "-o", s.program, "./cmd/registry"); err != nil {
+			return err
+		}
 	}
 	fmt.Printf("Medians of %d pairs of %d s\n", s.pairs, s.seconds)
 	var rigs []*rig

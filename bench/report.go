@@ -8,10 +8,10 @@ import (
 )
 
 func (r *rig) printRates(ctx context.Context, title string, rows []row) error {
-	fmt.Printf("\n%s, at %d skills\n\n| Work | A second | Baseline | Ratio | Range | p99 |\n|---|--:|--:|--:|--:|--:|\n", title, r.skills)
+	fmt.Printf("\n%s, at %d skills\n\n| Work | A second | Baseline | Ratio | Range | Overall | p99 | Worst p99 |\n|---|--:|--:|--:|--:|--:|--:|--:|\n", title, r.skills)
 	return r.printRows(ctx, rows, func(c comparison) string {
-		return fmt.Sprintf("%.0f | %.0f | %.3f | %.3f–%.3f | %.1f ms", c.median.work.rate, c.median.baseline.rate,
-			c.median.ratio(), c.lowest.ratio(), c.highest.ratio(), c.median.work.p99.Seconds()*1000)
+		return fmt.Sprintf("%.0f | %.0f | %.3f | %.3f–%.3f | %.3f | %.1f ms | %.1f ms", c.median.work.rate, c.median.baseline.rate,
+			c.median.ratio(), c.lowest.ratio(), c.highest.ratio(), c.all.ratio(), c.median.work.p99.Seconds()*1000, c.all.work.p99.Seconds()*1000)
 	})
 }
 
@@ -33,7 +33,8 @@ func (r *rig) reportReads(ctx context.Context) (err error) {
 		return err
 	}
 	fmt.Printf("Peak memory of the registry, over loading and reading: %.0f MB\n", r.peak/1e6)
-	return nil
+	r.held, err = r.metric(ctx, "registry_catalog_skills")
+	return err
 }
 
 // reportGrowth compares two stopped registries with each other, and stops them again.
@@ -42,17 +43,17 @@ func reportGrowth(ctx context.Context, small, large *rig) error {
 		small.registry.stop()
 		large.registry.stop()
 	}()
-	fmt.Printf("\nGrowth in cost, from %d to %d skills\n\n| What | Times | Range |\n|---|--:|--:|\n", small.skills, large.skills)
-	fmt.Printf("| peak memory | %.2f | |\n", large.peak/small.peak)
+	fmt.Printf("\nGrowth in cost, from %.0f to %.0f skills (%.2f times)\n\n| What | Times | Range | Overall |\n|---|--:|--:|--:|\n", small.held, large.held, large.held/small.held)
+	fmt.Printf("| peak memory | %.2f | | |\n", large.peak/small.peak)
 	cells := func(c comparison) string {
-		return fmt.Sprintf("%.2f | %.2f–%.2f", 1/c.median.ratio(), 1/c.highest.ratio(), 1/c.lowest.ratio())
+		return fmt.Sprintf("%.2f | %.2f–%.2f | %.2f", 1/c.median.ratio(), 1/c.highest.ratio(), 1/c.lowest.ratio(), 1/c.all.ratio())
 	}
 	// Whatever -only says, as this also leaves both running.
 	starts, err := large.compare(ctx, row{"start-up", large.timeRestart, small.timeRestart})
 	if err != nil {
 		return err
 	}
-	fmt.Printf("| start-up | %s |\n", cells(starts))
+	fmt.Printf("| start-up, with PostgreSQL's | %s |\n", cells(starts))
 	var rows []row
 	for _, kind := range readKinds() {
 		rows = append(rows, row{kind.name, large.read(kind.file), small.read(kind.file)})
@@ -68,9 +69,13 @@ func (r *rig) reportWrites(ctx context.Context) error {
 			return err
 		}
 	}
+	peak, err := r.peakMemory()
+	if err != nil {
+		return err
+	}
 	slices.Sort(r.startups)
-	fmt.Printf("\nStart-up at %d skills, with its PostgreSQL: %.2f s (the median of %d, %.2f–%.2f)\n", r.skills,
-		r.startups[len(r.startups)/2].Seconds(), len(r.startups), r.startups[0].Seconds(), r.startups[len(r.startups)-1].Seconds())
+	fmt.Printf("\nStart-up at %.0f skills, with PostgreSQL's: %.2f s (the median of %d, %.2f–%.2f), in %.0f MB\n", r.held,
+		r.startups[len(r.startups)/2].Seconds(), len(r.startups), r.startups[0].Seconds(), r.startups[len(r.startups)-1].Seconds(), peak/1e6)
 	return r.printRates(ctx, "Writes", r.writes())
 }
 

@@ -29,6 +29,7 @@ type rig struct {
 	series             int // makes the ids and queries of each run new
 
 	peak     float64 // bytes, over loading and reading
+	held     float64 // skills, with those that the reads' rows published
 	startups []time.Duration
 }
 
@@ -43,12 +44,6 @@ func startRig(ctx context.Context, s settings, skills int, d *data) (r *rig, err
 	r = &rig{settings: s, skills: skills, data: d, admin: rand.Text()}
 	if r.dir, err = os.MkdirTemp("", "bench"); err != nil {
 		return r, err
-	}
-	if r.program == "" {
-		r.program = filepath.Join(r.dir, "registry")
-		if _, err := output(ctx, "go", "build", "-o", r.program, "./cmd/registry"); err != nil {
-			return r, err
-		}
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -122,6 +117,19 @@ func (r *rig) peakMemory() (float64, error) {
 	}
 	kilobytes, err := number(status, `VmHWM:\s+(\d+)`)
 	return kilobytes * 1024, err
+}
+
+func (r *rig) metric(ctx context.Context, name string) (float64, error) {
+	metrics, err := open(ctx, "GET", r.registry.url+"/metrics", r.admin, "")
+	if err != nil {
+		return 0, err
+	}
+	defer metrics.Close()
+	text, err := io.ReadAll(metrics)
+	if err != nil {
+		return 0, err
+	}
+	return number(text, `\n`+name+` (\S+)`)
 }
 
 func number(text []byte, pattern string) (float64, error) {

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -30,13 +31,13 @@ func (s *Service) submit(job *publishJob) error {
 	}
 }
 
-// commitPublishes lets concurrent publishes share a commit. Commits are serial under the head
+// commitInGroups lets concurrent publishes share a commit. Commits are serial under the head
 // lock, so this is what lets throughput rise with concurrency.
 //
 // If each commit took only those who were waiting, steady publishers would split into two groups
 // that take turns, and pay for twice the commits. So it waits briefly for as many as there were when
-// the last one ended. A lone publisher never waits.
-func (s *Service) commitPublishes() {
+// the last one ended. After a lone publisher's commit there is no wait.
+func commitInGroups(ctx context.Context, queue <-chan *publishJob, commit func([]*publishJob) error) {
 	var (
 		next     group
 		expected int
@@ -45,19 +46,19 @@ func (s *Service) commitPublishes() {
 	for {
 		if len(next.jobs) == 0 {
 			select {
-			case <-s.life.Done():
+			case <-ctx.Done():
 				return
-			case job := <-s.publishes:
+			case job := <-queue:
 				next.add(job)
 			}
 		}
-		next.await(s.publishes, expected, regroup.C)
-		next.takeWaiting(s.publishes)
+		next.await(queue, expected, regroup.C)
+		next.takeWaiting(queue)
 		jobs := next.jobs
-		err := s.commit(jobs)
+		err := commit(jobs)
 
 		next = group{}
-		next.takeWaiting(s.publishes)
+		next.takeWaiting(queue)
 		expected = len(jobs) + len(next.jobs)
 		regroup.Reset(regroupTime)
 		for _, job := range jobs {

@@ -1,6 +1,8 @@
 package service
 
 import (
+	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -9,36 +11,47 @@ import (
 )
 
 // The clock here is synctest's, which moves only when everything waits.
-func TestAGroupWaitsOnlyForThoseWhoAreExpected(t *testing.T) {
-	const ms = time.Millisecond
+func TestWhoSharesACommit(t *testing.T) {
+	const commitTime, turnaround = 10 * time.Millisecond, time.Millisecond
 	for name, c := range map[string]struct {
-		descriptors, expected int
-		arrivals              []time.Duration
-		jobs                  int
-		waited                time.Duration
+		descriptors int
+		publishes   []int // by each publisher, who start a turnaround apart
+		want        []int // the jobs in each commit
+		idle        time.Duration
 	}{
-		"a lone publisher doesn't wait":            {1, 1, []time.Duration{ms}, 1, 0},
-		"the wait ends when all are back":          {1, 3, []time.Duration{ms, 2 * ms, 2 * regroupTime}, 3, 2 * ms},
-		"one who stays away delays the rest a bit": {1, 3, []time.Duration{ms, 2 * regroupTime}, 2, regroupTime},
-		"a whole batch goes by itself":             {policy.MaxBatchLines, 3, []time.Duration{0}, 1, 0},
+		"a lone publisher doesn't wait":          {1, []int{3}, []int{1, 1, 1}, 2 * turnaround},
+		"steady publishers form one group":       {1, []int{4, 3, 3, 3}, []int{1, 4, 4, 4}, 3 * turnaround},
+		"one who leaves delays the rest briefly": {1, []int{1, 2, 2}, []int{1, 2, 2}, regroupTime + turnaround},
+		"whole batches go singly, without delay": {policy.MaxBatchLines, []int{1, 1, 1}, []int{1, 1, 1}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
+			items := slices.Repeat([]*publishItem{{Candidate: &policy.Candidate{}}}, c.descriptors)
 			synctest.Test(t, func(t *testing.T) {
-				job := &publishJob{}
-				for range c.descriptors {
-					job.items = append(job.items, &publishItem{Candidate: &policy.Candidate{}})
+				var (
+					got        []int
+					ended      time.Time
+					publishers sync.WaitGroup
+				)
+				s, began := &Service{publishes: make(chan *publishJob)}, time.Now()
+				go commitInGroups(t.Context(), s.publishes, func(jobs []*publishJob) error {
+					time.Sleep(commitTime)
+					got, ended = append(got, len(jobs)), time.Now()
+					return nil
+				})
+				for _, count := range c.publishes {
+					publishers.Go(func() {
+						for range count {
+							if err := s.submit(&publishJob{items: items, done: make(chan struct{})}); err != nil {
+								t.Error(err)
+							}
+							time.Sleep(turnaround)
+						}
+					})
+					time.Sleep(turnaround)
 				}
-				queue, began := make(chan *publishJob, len(c.arrivals)), time.Now()
-				for _, delay := range c.arrivals {
-					defer time.AfterFunc(delay, func() { queue <- job }).Stop()
-				}
-				synctest.Wait()
-				var g group
-				g.add(job)
-				g.await(queue, c.expected, time.After(regroupTime))
-				g.takeWaiting(queue)
-				if waited := time.Since(began); len(g.jobs) != c.jobs || waited != c.waited {
-					t.Errorf("%d jobs after %v, want %d after %v", len(g.jobs), waited, c.jobs, c.waited)
+				publishers.Wait()
+				if idle := ended.Sub(began) - time.Duration(len(got))*commitTime; !slices.Equal(got, c.want) || idle != c.idle {
+					t.Errorf("commits of %v with %v between them, want %v with %v", got, idle, c.want, c.idle)
 				}
 			})
 		})

@@ -115,4 +115,3 @@ func recoverInto(err *error) {
 		*err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 	}
 }
-

@@ -69,7 +69,7 @@ func Open(ctx context.Context, db *store.Store, options Options) (*Service, erro
 		return nil, err
 	}
 	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
-	s.work.Go(s.commitPublishes)
+	s.work.Go(func() { commitInGroups(s.life, s.publishes, s.commit) })
 	s.startBackground()
 	return s, nil
 }
