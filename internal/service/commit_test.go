@@ -1,6 +1,7 @@
 package service
 
 import (
+	"errors"
 	"slices"
 	"sync"
 	"testing"
@@ -13,6 +14,7 @@ import (
 // The clock here is synctest's, which moves only when everything waits.
 func TestWhoSharesACommit(t *testing.T) {
 	const commitTime, turnaround = 10 * time.Millisecond, time.Millisecond
+	outage := errors.New("all who share a commit must hear that it failed")
 	for name, c := range map[string]struct {
 		descriptors int
 		publishes   []int // by each publisher, who start a turnaround apart
@@ -36,13 +38,13 @@ func TestWhoSharesACommit(t *testing.T) {
 				go commitInGroups(t.Context(), s.publishes, func(jobs []*publishJob) error {
 					time.Sleep(commitTime)
 					got, ended = append(got, len(jobs)), time.Now()
-					return nil
+					return outage
 				})
 				for _, count := range c.publishes {
 					publishers.Go(func() {
 						for range count {
-							if err := s.submit(&publishJob{items: items, done: make(chan struct{})}); err != nil {
-								t.Error(err)
+							if err := s.submit(&publishJob{items: items, done: make(chan struct{})}); !errors.Is(err, outage) {
+								t.Errorf("a publisher is told %v", err)
 							}
 							time.Sleep(turnaround)
 						}
