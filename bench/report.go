@@ -64,7 +64,7 @@ func reportGrowth(ctx context.Context, small, large *rig) error {
 // reportWrites times the start of a stopped registry, writes to it, and stops it again.
 func (r *rig) reportWrites(ctx context.Context) error {
 	defer func() { r.registry.stop() }()
-	for started := false; !started || len(r.startups) < r.pairs; started = true {
+	for range max(1, r.pairs-len(r.startups)) { // the growth table may have timed enough
 		if _, err := r.timeRestart(ctx); err != nil {
 			return err
 		}

@@ -37,11 +37,8 @@ type summary struct {
 	Endpoint struct {
 		URL string `json:"url"`
 	} `json:"endpoint"`
-	Inputs []struct {
-		Name        string `json:"name"`
-		Description string `json:"description"`
-	} `json:"inputs"`
-	Auth struct {
+	Inputs []search.Input `json:"inputs"`
+	Auth   struct {
 		Type skill.AuthType `json:"type"`
 	} `json:"auth"`
 	Tags []string `json:"tags"`
@@ -55,7 +52,6 @@ type preparer struct {
 
 	// These are used again for each row.
 	summary summary
-	inputs  []search.Input
 	text    []byte
 }
 
@@ -91,11 +87,7 @@ func (p *preparer) prepare(face *store.Face) change {
 	if policy.SightOf(p.edition, false, face.Access) == policy.Listed {
 		c.stubTerms = p.analyze(text)
 	}
-	p.inputs = p.inputs[:0]
-	for _, input := range d.Inputs {
-		p.inputs = append(p.inputs, search.Input(input))
-	}
-	text.Tags, text.Inputs = d.Tags, p.inputs
+	text.Tags, text.Inputs = d.Tags, d.Inputs
 	c.terms = p.analyze(text)
 	return c
 }

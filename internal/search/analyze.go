@@ -14,8 +14,11 @@ type Text struct {
 	Inputs                []Input
 }
 
-// Input is one parameter of a skill.
-type Input struct{ Name, Description string }
+// Input is one parameter of a skill, as its descriptor has it.
+type Input struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+}
 
 // Terms is an analysed skill. It shares no memory with its [Text].
 type Terms struct {

@@ -86,10 +86,6 @@ func (s *Service) Seed(ctx context.Context, descriptors [][]byte) error {
 		if used, err := tx.HasSkills(); err != nil || used {
 			return err
 		}
-		l, err := s.decide(tx, []*publishJob{job})
-		if err == nil {
-			l.save(tx)
-		}
-		return err
+		return s.decideAndSave(tx, []*publishJob{job})
 	})
 }

@@ -109,11 +109,13 @@ func (g *group) await(queue <-chan *publishJob, expected int, timeout <-chan tim
 
 func (s *Service) commit(jobs []*publishJob) (err error) {
 	defer recoverInto(&err)
-	return s.store.Write(s.life, func(tx *store.Tx) error {
-		l, err := s.decide(tx, jobs)
-		if err == nil {
-			l.save(tx)
-		}
-		return err
-	})
+	return s.store.Write(s.life, func(tx *store.Tx) error { return s.decideAndSave(tx, jobs) })
+}
+
+func (s *Service) decideAndSave(tx *store.Tx, jobs []*publishJob) error {
+	l, err := s.decide(tx, jobs)
+	if err == nil {
+		l.save(tx)
+	}
+	return err
 }

@@ -44,7 +44,7 @@ func (v *visit) validateForm() error {
 
 func (v *visit) validate() error {
 	// A form spells a byte in up to three, and a line break in six.
-	form, err := v.readForm(6*policy.MaxDescriptorBytes, func() error { return policy.TooLarge("descriptor", "256 KiB") })
+	form, err := v.readForm(6*policy.MaxDescriptorBytes, policy.DescriptorTooLarge)
 	if err != nil {
 		return err
 	}
