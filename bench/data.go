@@ -119,10 +119,19 @@ func (g *generator) text(words int) string {
 func (g *generator) descriptor() skill.Descriptor {
 	g.made++
 	d := skill.Descriptor{
-		Protocol: skill.Protocol{Version: "1.0.0"}, ID: fmt.Sprintf("team%d/skill%d", g.made%150, g.made), Name: g.text(2), Version: "1.0.0",
-		CapabilityType: skill.CapabilityTypes()[g.random.IntN(4)], Description: g.text(15), Provider: skill.Provider{Name: g.text(1)},
-		Endpoint: skill.Endpoint{URL: "https://bench.example/run", Method: "POST"}, Inputs: []skill.Parameter{},
-		Output: skill.Output{ContentType: "application/json"}, Auth: skill.Auth{Type: skill.AuthNone}, Access: skill.Public, Tags: strings.Fields(g.text(2)),
+		Protocol:       skill.Protocol{Version: "1.0.0"},
+		ID:             fmt.Sprintf("team%d/skill%d", g.made%150, g.made),
+		Name:           g.text(2),
+		Version:        "1.0.0",
+		CapabilityType: skill.CapabilityTypes()[g.random.IntN(4)],
+		Description:    g.text(15),
+		Provider:       skill.Provider{Name: g.text(1)},
+		Endpoint:       skill.Endpoint{URL: "https://bench.example/run", Method: "POST"},
+		Inputs:         []skill.Parameter{},
+		Output:         skill.Output{ContentType: "application/json"},
+		Auth:           skill.Auth{Type: skill.AuthNone},
+		Access:         skill.Public,
+		Tags:           strings.Fields(g.text(2)),
 	}
 	if g.made%10 == 0 {
 		d.Access = skill.Private

@@ -27,7 +27,8 @@ type settings struct {
 
 func main() {
 	s := settings{sizes: []int{100_000}}
-	flag.Func("skills", "how many skills to publish; several `sizes`, with commas, are also compared with each other (default 100000)", s.setSizes)
+	flag.Func("skills",
+		"how many skills to publish; several `sizes`, with commas, are also compared with each other (default 100000)", s.setSizes)
 	flag.StringVar(&s.corpus, "corpus", "", "JSON Lines of descriptors, repeated under new ids (default: generated ones)")
 	flag.StringVar(&s.queries, "queries", "", `JSON Lines with a "query" each (default: generated ones)`)
 	flag.IntVar(&s.pairs, "pairs", 5, "interleaved pairs for each figure")

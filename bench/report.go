@@ -8,10 +8,13 @@ import (
 )
 
 func (r *rig) printRates(ctx context.Context, title string, rows []row) error {
-	fmt.Printf("\n%s, at %d skills\n\n| Work | A second | Baseline | Ratio | Range | Overall | p99 | Worst p99 |\n|---|--:|--:|--:|--:|--:|--:|--:|\n", title, r.skills)
+	fmt.Printf("\n%s, at %d skills\n\n", title, r.skills)
+	fmt.Println("| Work | A second | Baseline | Ratio | Range | Overall | p99 | Worst p99 |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
 	return r.printRows(ctx, rows, func(c comparison) string {
+		p99, worstP99 := c.median.work.p99.Seconds()*1000, c.all.work.p99.Seconds()*1000
 		return fmt.Sprintf("%.0f | %.0f | %.3f | %.3f–%.3f | %.3f | %.1f ms | %.1f ms", c.median.work.rate, c.median.baseline.rate,
-			c.median.ratio(), c.lowest.ratio(), c.highest.ratio(), c.all.ratio(), c.median.work.p99.Seconds()*1000, c.all.work.p99.Seconds()*1000)
+			c.median.ratio(), c.lowest.ratio(), c.highest.ratio(), c.all.ratio(), p99, worstP99)
 	})
 }
 
@@ -28,7 +31,8 @@ func (r *rig) reportReads(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\nThe whole index: %.1f MB in %.2f s, for which the registry allocated %.0f KB\n", index.bytes/1e6, index.took.Seconds(), index.allocated/1e3)
+	fmt.Printf("\nThe whole index: %.1f MB in %.2f s, for which the registry allocated %.0f KB\n",
+		index.bytes/1e6, index.took.Seconds(), index.allocated/1e3)
 	if r.peak, err = r.peakMemory(); err != nil {
 		return err
 	}
@@ -43,7 +47,9 @@ func reportGrowth(ctx context.Context, small, large *rig) error {
 		small.registry.stop()
 		large.registry.stop()
 	}()
-	fmt.Printf("\nGrowth in cost, from %.0f to %.0f skills (%.2f times)\n\n| What | Times | Range | Overall |\n|---|--:|--:|--:|\n", small.held, large.held, large.held/small.held)
+	fmt.Printf("\nGrowth in cost, from %.0f to %.0f skills (%.2f times)\n\n", small.held, large.held, large.held/small.held)
+	fmt.Println("| What | Times | Range | Overall |")
+	fmt.Println("|---|--:|--:|--:|")
 	fmt.Printf("| peak memory | %.2f | | |\n", large.peak/small.peak)
 	cells := func(c comparison) string {
 		return fmt.Sprintf("%.2f | %.2f–%.2f | %.2f", 1/c.median.ratio(), 1/c.highest.ratio(), 1/c.lowest.ratio(), 1/c.all.ratio())
@@ -74,8 +80,9 @@ func (r *rig) reportWrites(ctx context.Context) error {
 		return err
 	}
 	slices.Sort(r.startups)
+	n := len(r.startups)
 	fmt.Printf("\nStart-up at %.0f skills, with PostgreSQL's: %.2f s (the median of %d, %.2f–%.2f), in %.0f MB\n", r.held,
-		r.startups[len(r.startups)/2].Seconds(), len(r.startups), r.startups[0].Seconds(), r.startups[len(r.startups)-1].Seconds(), peak/1e6)
+		r.startups[n/2].Seconds(), n, r.startups[0].Seconds(), r.startups[n-1].Seconds(), peak/1e6)
 	return r.printRates(ctx, "Writes", r.writes())
 }
 

@@ -80,7 +80,8 @@ func (r *rig) start(ctx context.Context, program string, args ...string) (*proce
 		return nil, err
 	}
 	defer output.Close()
-	p := &process{exec.CommandContext(context.WithoutCancel(ctx), program, append(args, free.Addr().String())...), "http://" + free.Addr().String(), make(chan struct{})}
+	addr := free.Addr().String()
+	p := &process{exec.CommandContext(context.WithoutCancel(ctx), program, append(args, addr)...), "http://" + addr, make(chan struct{})}
 	p.Env, p.Stdout, p.Stderr = append(os.Environ(), "REGISTRY_DATABASE_URL=", "REGISTRY_ADMIN_TOKEN="+r.admin), output, output
 	if err := p.Start(); err != nil {
 		return nil, err
@@ -186,8 +187,9 @@ func call(ctx context.Context, method, url, token, body string, reply any) error
 // serveConstant is the baseline: the least that a Go server can do for a reply of 1.5 KB.
 func serveConstant(addr string) error {
 	body := bytes.Repeat([]byte("x"), 1500)
-	return http.ListenAndServe(addr, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { //nolint:gosec // timeouts would slow the baseline
+	reply := func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = w.Write(body)
-	}))
+	}
+	return http.ListenAndServe(addr, http.HandlerFunc(reply)) //nolint:gosec // timeouts would slow the baseline
 }

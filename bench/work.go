@@ -121,7 +121,8 @@ func (r *rig) reads() []row {
 	var plain, busy []row
 	for _, kind := range readKinds() {
 		plain = append(plain, row{kind.name, r.read(kind.file), constant})
-		busy = append(busy, row{kind.name + ", with a token, during writes", r.duringWrites(r.read(kind.file, "Authorization: Bearer "+r.token)), constant})
+		withToken := r.read(kind.file, "Authorization: Bearer "+r.token)
+		busy = append(busy, row{kind.name + ", with a token, during writes", r.duringWrites(withToken), constant})
 	}
 	return slices.Concat(plain, busy, []row{
 		{"a list of 50, gzipped", r.read("list", "Accept-Encoding: gzip"), constant},

@@ -78,7 +78,8 @@ func checkEndpoint(endpoint skill.Endpoint) error {
 		}
 	}
 	if contentType := requestType(endpoint); !isJSONType(contentType) || !httpguts.ValidHeaderFieldValue(contentType) {
-		fields = append(fields, mustBe("/endpoint/content_type", "a JSON media type, as requests are sent as JSON", jsondoc.Clip(contentType)))
+		const want = "a JSON media type, as requests are sent as JSON"
+		fields = append(fields, mustBe("/endpoint/content_type", want, jsondoc.Clip(contentType)))
 	}
 	if fields != nil {
 		return skill.Invalid(fields...)

@@ -65,11 +65,13 @@ func (x *invocation) run(ctx context.Context, request []byte) error {
 		case x.last.Status.Final():
 			return x.outcome()
 		case template == nil:
-			return x.unreachable(endpoint.URL, "no_status_url", "the call was accepted, and the descriptor has no status_url to follow it at")
+			const message = "the call was accepted, and the descriptor has no status_url to follow it at"
+			return x.unreachable(endpoint.URL, "no_status_url", message)
 		}
 		target, ok := executionURL(*template, x.last.ExecutionID)
 		if !ok {
-			return x.unreachable(endpoint.URL, "invalid_reply", fmt.Sprintf("the execution id %q can't be put in a URL", jsondoc.Clip(x.last.ExecutionID)))
+			message := fmt.Sprintf("the execution id %q can't be put in a URL", jsondoc.Clip(x.last.ExecutionID))
+			return x.unreachable(endpoint.URL, "invalid_reply", message)
 		}
 		if waitFor(ctx, wait) != nil {
 			return interrupted(ctx, x.pace.timeout, x.executionID())
@@ -203,7 +205,8 @@ func (x *invocation) attempt(ctx context.Context, method, target string, body []
 	}
 	version := reply.header.Get(versionHeader)
 	if mismatch, ok := errors.AsType[*skill.Error](x.edition.Negotiate(version)); ok {
-		mismatch.Message = fmt.Sprintf("the provider replied in %q, and this consumer speaks %s", jsondoc.Clip(version), x.edition.Traits().WireVersion)
+		spoken := x.edition.Traits().WireVersion
+		mismatch.Message = fmt.Sprintf("the provider replied in %q, and this consumer speaks %s", jsondoc.Clip(version), spoken)
 		return reply, &providerFailure{err: mismatch}
 	}
 	return reply, nil

@@ -33,7 +33,9 @@ type providerReply struct {
 }
 
 // roundTrip makes one request, and reads at most limit bytes of the reply after decompression.
-func (v *Invoker) roundTrip(ctx context.Context, method, target string, header http.Header, body []byte, limit int64) (providerReply, error) {
+func (v *Invoker) roundTrip(
+	ctx context.Context, method, target string, header http.Header, body []byte, limit int64,
+) (providerReply, error) {
 	var reply providerReply
 	// Both are needed: a Transport that reports neither may have sent anything.
 	var sought, connected atomic.Bool

@@ -22,7 +22,9 @@ type VersionOptions struct {
 }
 
 // SetStatus deprecates or yanks an exact version, or makes it active again.
-func (c *Client) SetStatus(ctx context.Context, id, version string, change wire.StatusChange, options VersionOptions) (*wire.Version, error) {
+func (c *Client) SetStatus(
+	ctx context.Context, id, version string, change wire.StatusChange, options VersionOptions,
+) (*wire.Version, error) {
 	return fetchJSON[wire.Version](ctx, c, skillRoute(http.MethodPatch, id, "versions", version).flag("widen", options.Widen).json(change))
 }
 

@@ -95,7 +95,9 @@ const (
 
 // WarningCodes lists every warning code.
 func WarningCodes() []WarningCode {
-	return []WarningCode{WarnInvalidSchema, WarnUnknownType, WarnInvalidDate, WarnBreakingChange, WarnNotLatest, WarnMadeVisible, WarnUnverified}
+	return []WarningCode{
+		WarnInvalidSchema, WarnUnknownType, WarnInvalidDate, WarnBreakingChange, WarnNotLatest, WarnMadeVisible, WarnUnverified,
+	}
 }
 
 // Published is the reply to POST /skills.

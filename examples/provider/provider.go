@@ -56,7 +56,9 @@ func index(baseURL string, entries []skill.IndexEntry) handler {
 	return func(r *http.Request) (any, error) {
 		wanted := skill.CapabilityType(r.URL.Query().Get("type"))
 		if wanted != "" && !slices.Contains(skill.CapabilityTypes(), wanted) {
-			return nil, skill.Invalid(skill.FieldError{Path: "/type", Message: "is not a capability type", Expected: skill.CapabilityTypes(), Actual: wanted})
+			return nil, skill.Invalid(skill.FieldError{
+				Path: "/type", Message: "is not a capability type", Expected: skill.CapabilityTypes(), Actual: wanted,
+			})
 		}
 		return skill.Index{
 			Protocol: skill.Protocol{Version: skill.Standard.Traits().ProtocolVersion},

@@ -69,7 +69,8 @@ func (r *Reader) readFirstLine() error {
 	case !ours:
 		return fmt.Errorf(`%w: give a file that "registry backup" made, decrypted and unpacked if need be`, ErrNotBackup)
 	case number > format:
-		return fmt.Errorf("%w: its format is %d, and this release reads only %d: restore it with a newer registry", ErrNewer, number, format)
+		return fmt.Errorf("%w: its format is %d, and this release reads only %d: restore it with a newer registry",
+			ErrNewer, number, format)
 	}
 	r.sum.Write(line) // so any other change to the line fails the first checksum
 	r.offset = int64(len(line))

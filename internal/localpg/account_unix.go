@@ -25,7 +25,8 @@ func chooseAccount(data string) (account, error) {
 	if info, err := os.Stat(data); err == nil {
 		owner := statOf(info)
 		if owner.Uid == 0 {
-			return account{}, fmt.Errorf("%s belongs to root, and PostgreSQL must not run as root: give it to an unprivileged account with `chown -R ACCOUNT: %q`", data, data)
+			return account{}, fmt.Errorf("%s belongs to root, and PostgreSQL must not run as root: "+
+				"give it to an unprivileged account with `chown -R ACCOUNT: %q`", data, data)
 		}
 		return account{&syscall.Credential{Uid: owner.Uid, Gid: owner.Gid}}, nil
 	}
@@ -40,7 +41,8 @@ func chooseAccount(data string) (account, error) {
 			return account{&syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}, nil //nolint:gosec // macOS spells nobody as -2
 		}
 	}
-	return account{}, fmt.Errorf("PostgreSQL must not run as root: create an account for it with `useradd --system %s`, or run the registry as an ordinary user", appName)
+	return account{}, fmt.Errorf("PostgreSQL must not run as root: "+
+		"create an account for it with `useradd --system %s`, or run the registry as an ordinary user", appName)
 }
 
 // attributes give a child its own session, out of reach of the terminal's Ctrl-C.
@@ -69,7 +71,8 @@ func (a account) keepOut(dir string, log *slog.Logger) error {
 	}
 	owner, mode := statOf(info), info.Mode()
 	if owner.Uid == a.credential.Uid {
-		return fmt.Errorf("%s belongs to the account that runs PostgreSQL (uid %d), which could replace root's files there: run the registry as that user, or `chown root %q`", dir, owner.Uid, dir)
+		return fmt.Errorf("%s belongs to the account that runs PostgreSQL (uid %d), which could replace root's files there: "+
+			"run the registry as that user, or `chown root %q`", dir, owner.Uid, dir)
 	}
 	writable := mode&0o002 != 0 || mode&0o020 != 0 && owner.Gid == a.credential.Gid
 	if !writable || mode&os.ModeSticky != 0 {

@@ -13,7 +13,8 @@ type account struct{}
 
 func chooseAccount(string) (account, error) {
 	if windows.GetCurrentProcessToken().IsElevated() {
-		return account{}, errors.New("PostgreSQL must not run as an administrator: use a terminal that is not elevated, or pass --database-url")
+		return account{}, errors.New("PostgreSQL must not run as an administrator: " +
+			"use a terminal that is not elevated, or pass --database-url")
 	}
 	return account{}, nil
 }

@@ -152,7 +152,8 @@ func (c *cluster) major() (int, error) {
 	}
 	major, _ := strconv.Atoi(strings.TrimSpace(string(text)))
 	if major < oldestMajor {
-		return 0, fmt.Errorf("%s is not a cluster of PostgreSQL %d or later, going by its PG_VERSION file: move it away, or pass another --data-dir", data, oldestMajor)
+		return 0, fmt.Errorf("%s is not a cluster of PostgreSQL %d or later, going by its PG_VERSION file: "+
+			"move it away, or pass another --data-dir", data, oldestMajor)
 	}
 	return major, nil
 }
@@ -168,7 +169,8 @@ func (c *cluster) ensureReachable(ctx context.Context) error {
 		return err
 	}
 	if _, err := os.Stat(filepath.Dir(handlePath)); err != nil || runtime.GOOS != "linux" {
-		return fmt.Errorf("PostgreSQL runs unprivileged and can't reach %s: `chmod o+x` the folders above it, or pass another --data-dir", c.home)
+		return fmt.Errorf("PostgreSQL runs unprivileged and can't reach %s: "+
+			"`chmod o+x` the folders above it, or pass another --data-dir", c.home)
 	}
 	c.handle, err = os.Open(c.home)
 	return err

@@ -81,7 +81,8 @@ func (c *cluster) find(ctx context.Context, from sources, want int) (string, err
 		}
 		major, err := c.majorOf(ctx, dir)
 		if err != nil {
-			return "", fmt.Errorf("%s must name a folder with postgres, initdb and pg_ctl that the database's account can run: %w", envBin, err)
+			return "", fmt.Errorf("%s must name a folder with postgres, initdb and pg_ctl that the database's account can run: %w",
+				envBin, err)
 		}
 		if !fits(major) {
 			return "", fmt.Errorf("%s, but %s holds PostgreSQL %d: change or unset %s", need, dir, major, envBin)
@@ -101,8 +102,8 @@ func (c *cluster) find(ctx context.Context, from sources, want int) (string, err
 
 	dir, err := c.download(ctx, from, cmp.Or(want, downloadedMajor))
 	if err != nil {
-		return "", fmt.Errorf("%s, which is not installed and could not be downloaded: %w: install it, name its programs in %s or a mirror in %s, or pass --database-url",
-			need, err, envBin, envMirror)
+		return "", fmt.Errorf("%s, which is not installed and could not be downloaded: %w: "+
+			"install it, name its programs in %s or a mirror in %s, or pass --database-url", need, err, envBin, envMirror)
 	}
 	return dir, nil
 }

@@ -138,7 +138,8 @@ func (k *keySet) fetch() ([]jose.JSONWebKey, error) {
 	}
 	defer resp.Body.Close()
 	var set struct{ Keys []json.RawMessage }
-	if err := json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&set); err != nil || set.Keys == nil || resp.StatusCode != http.StatusOK {
+	err = json.NewDecoder(io.LimitReader(resp.Body, 1<<20)).Decode(&set)
+	if err != nil || set.Keys == nil || resp.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("jwks_uri gave HTTP %d and no key set", resp.StatusCode)
 	}
 	var keys []jose.JSONWebKey

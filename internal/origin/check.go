@@ -33,7 +33,8 @@ func (r *Report) add(check string, problems ...error) {
 	finding := Finding{Check: check, Problems: []string{}}
 	for _, problem := range problems {
 		refusal, _ := errors.AsType[*skill.Error](problem)
-		if refusal != nil && problem == error(refusal) && refusal.Fields() != nil { //nolint:errorlint // only a bare one lacks context to keep
+		bare := refusal != nil && problem == error(refusal) //nolint:errorlint // only a bare one lacks context to keep
+		if bare && refusal.Fields() != nil {
 			for _, field := range refusal.Fields() {
 				finding.Problems = append(finding.Problems, field.String())
 			}
@@ -77,12 +78,13 @@ func (c *Client) Check(ctx context.Context, indexURL string, verify func(context
 	r.add("?type= gives all skills of that type and no others", each(skill.CapabilityTypes(), func(kind skill.CapabilityType) error {
 		return c.checkFilter(ctx, r, index, kind)
 	})...)
-	r.add(fmt.Sprintf("every descriptor is valid and agrees with its entry (%d)", len(index.Skills)), each(index.Skills, func(entry skill.IndexEntry) error {
+	problems := each(index.Skills, func(entry skill.IndexEntry) error {
 		if err := c.checkDescriptor(ctx, r.Edition, entry, verify); err != nil {
 			return fmt.Errorf("%s: %w", entry.ID, err)
 		}
 		return nil
-	})...)
+	})
+	r.add(fmt.Sprintf("every descriptor is valid and agrees with its entry (%d)", len(index.Skills)), problems...)
 	return r
 }
 
@@ -132,7 +134,9 @@ func (c *Client) checkFilter(ctx context.Context, r *Report, whole *skill.Index,
 	return nil
 }
 
-func (c *Client) checkDescriptor(ctx context.Context, edition skill.Edition, entry skill.IndexEntry, verify func(context.Context, []byte) error) error {
+func (c *Client) checkDescriptor(
+	ctx context.Context, edition skill.Edition, entry skill.IndexEntry, verify func(context.Context, []byte) error,
+) error {
 	resp, err := c.Descriptor(ctx, edition, entry, Validators{})
 	if policy.SightOf(edition, false, entry.Access) == policy.Listed {
 		if errors.Is(err, StatusError(http.StatusUnauthorized)) {

@@ -122,7 +122,8 @@ func startContainer(ctx context.Context) (backend, error) {
 		b.url, err = container.ConnectionString(ctx, "sslmode=disable")
 	}
 	if err != nil {
-		err = fmt.Errorf("start a container of %s: %w: name another image in %s, or set %s=%s", image, err, envImage, envBackend, backendBuiltin)
+		err = fmt.Errorf("start a container of %s: %w: name another image in %s, or set %s=%s",
+			image, err, envImage, envBackend, backendBuiltin)
 		return backend{}, errors.Join(err, b.stop())
 	}
 	return b, nil
