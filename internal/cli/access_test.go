@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillregistry/skill-registry/internal/cli/command"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
@@ -13,7 +14,7 @@ func TestLogin(t *testing.T) {
 	admin := adminShell(t)
 	token := admin.newAccount("acme").env["REGISTRY_TOKEN"]
 	url := decoded[struct{ URL string }](admin.ok("whoami", "--json")).URL
-	admin.ok("whoami").prints("Account: admin", localTokenFile)
+	admin.ok("whoami").prints("Account: admin", command.LocalTokenFile)
 
 	sh := newShell(t).with("REGISTRY_URL", url)
 	sh.fails("whoami").notes("No token was sent")
@@ -22,13 +23,14 @@ func TestLogin(t *testing.T) {
 	sh.fails("whoami").notes("No token was sent")
 
 	sh.pipe("\uFEFF" + token + "\r\n").ok("login").prints("Account: acme").lacks(strings.TrimSpace(token))
-	path, _ := sh.app().loginFile(url)
+	path, _ := sh.app().LoginFile(url)
 	if info, err := os.Stat(path); err != nil || runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
 		t.Errorf("the saved token is %v, %v", info, err)
 	}
 	sh.ok("whoami", "--url", strings.Replace(url, "127.0.0.1", "localhost", 1)+"/").prints("Account: acme")
-	if other, _, _ := sh.app().findToken("https://other.example"); other != "" {
-		t.Error("another registry would get the token")
+	other := sh.with("REGISTRY_URL", "https://other.example").app()
+	if _, err := other.Connect(); err != nil || other.Connected.Token != "" {
+		t.Errorf("another registry would get the token, or failed with %v", err)
 	}
 
 	// Each source of a token outranks the one before.

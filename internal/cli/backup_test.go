@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -10,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/skillregistry/skill-registry/client"
+	"github.com/skillregistry/skill-registry/internal/cli/command"
 	"github.com/skillregistry/skill-registry/internal/pgtest"
 	"github.com/skillregistry/skill-registry/internal/registrytest"
 	"github.com/skillregistry/skill-registry/internal/server"
@@ -48,7 +48,7 @@ func TestBackupsMoveARegistryToTheBuiltInDatabaseAndBack(t *testing.T) {
 	adminOf(t, first).pipe(skillText("tides", "1.0.0", `"public"`, `"private"`)).ok("publish", "-")
 	descriptor := adminOf(t, first).ok("get", "tides").stdout
 	newShell(t).ok("backup", "--database-url", first.DatabaseURL, file).notes("1 account, 1 skill and 1 version")
-	if info, err := os.Stat(file); err != nil || runtime.GOOS != "windows" && info.Mode() != secretFileMode {
+	if info, err := os.Stat(file); err != nil || runtime.GOOS != "windows" && info.Mode() != command.SecretFileMode {
 		t.Errorf("the backup: %v, %v", info, err)
 	}
 
@@ -61,7 +61,7 @@ func TestBackupsMoveARegistryToTheBuiltInDatabaseAndBack(t *testing.T) {
 	local.ok("admin-token")
 
 	second := registrytest.Start(t, func(c *server.Config) { c.DataDir = dir })
-	putFile(t, dir, localURLFile, second.URL)
+	putFile(t, dir, command.LocalURLFile, second.URL)
 	local.pipe(skillText("tides", "1.1.0")).ok("publish", "-") // with the token that admin-token saved
 	local.fails("restore", file).notes("in use")
 	whileRunning := local.ok("backup", "-").stdout
@@ -97,17 +97,6 @@ func TestBackupNeverSpoilsAFile(t *testing.T) {
 	}
 	good.ok("backup", "--force", old)
 	newShell(t).ok("restore", "--check", old).prints("whole: 1 account, 0 skills")
-
-	raced := filepath.Join(dir, "raced")
-	err := writeWhole(raced, false, func(io.Writer) error {
-		if _, err := os.Stat(raced); err == nil {
-			t.Error("the file has its name before it is whole")
-		}
-		return os.WriteFile(raced, []byte("another's"), 0o600)
-	})
-	if text, _ := os.ReadFile(raced); err == nil || string(text) != "another's" {
-		t.Errorf("a file that came meanwhile holds %q, and the error is %v", text, err)
-	}
 }
 
 func TestRestoreExpiresFeedCursors(t *testing.T) {

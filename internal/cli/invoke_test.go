@@ -13,6 +13,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/skillregistry/skill-registry/internal/cli/command"
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
 )
@@ -85,7 +86,7 @@ func TestInvokeTakesInputs(t *testing.T) {
 	sh.fails("invoke", file, "--inputs", "missing.json").notes("missing.json")
 	sh.fails("invoke", p.file(t, `{"version":"1.0.0"}`, `{"version":"2.0.0"}`)).notes("VERSION_INCOMPATIBLE")
 	for _, wrong := range []string{"-i port", "-i port=a -i port=b", "-i port=a --inputs x", "--timeout -1s", "-H secret", "--origin acme.example"} {
-		sh.exits(exitUsage, append([]string{"invoke", file}, strings.Fields(wrong)...)...).lacks("secret")
+		sh.exits(command.ExitUsage, append([]string{"invoke", file}, strings.Fields(wrong)...)...).lacks("secret")
 	}
 	if p.calls.Load() != before {
 		t.Error("a refused call reached the provider")

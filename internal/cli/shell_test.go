@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/skillregistry/skill-registry/internal/cli/command"
+	"github.com/skillregistry/skill-registry/internal/cli/document"
 	"github.com/skillregistry/skill-registry/internal/pgtest"
 )
 
@@ -37,8 +39,8 @@ func (s shell) pipe(input ...string) shell {
 	return s
 }
 
-func (s shell) app() *app {
-	return &app{stdin: strings.NewReader(s.input), getenv: func(name string) string { return s.env[name] }}
+func (s shell) app() *command.App {
+	return &command.App{Stdin: strings.NewReader(s.input), Getenv: func(name string) string { return s.env[name] }, Version: buildVersion()}
 }
 
 // A transcript is what a command line printed.
@@ -53,8 +55,8 @@ func (s shell) exits(want int, args ...string) transcript {
 	s.t.Helper()
 	var stdout, stderr bytes.Buffer
 	a := s.app()
-	a.stdout, a.stderr = &stdout, &stderr
-	if code := a.run(s.t.Context(), args); code != want {
+	a.Stdout, a.Stderr = &stdout, &stderr
+	if code := a.Run(s.t.Context(), Root(a), args); code != want {
 		s.t.Fatalf("%q exited with %d, want %d\n%.2000s%.2000s", args, code, want, &stdout, &stderr)
 	}
 	return transcript{s.t, args, stdout.String(), stderr.String()}
@@ -67,7 +69,7 @@ func (s shell) ok(args ...string) transcript {
 
 func (s shell) fails(args ...string) transcript {
 	s.t.Helper()
-	return s.exits(exitFailure, args...)
+	return s.exits(command.ExitFailure, args...)
 }
 
 // prints checks standard output, in which a run of spaces counts as one.
@@ -95,6 +97,12 @@ func (tr transcript) holds(output string, want bool, texts []string) transcript 
 		}
 	}
 	return tr
+}
+
+// A report is what validate and publish print with --json.
+type report struct {
+	Total, Failed int
+	Results       []document.Outcome
 }
 
 func decoded[T any](tr transcript) T {

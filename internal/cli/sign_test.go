@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/skillregistry/skill-registry/internal/cli/command"
 )
 
 func TestInitWritesAValidDescriptorOnce(t *testing.T) {
@@ -17,8 +19,8 @@ func TestInitWritesAValidDescriptorOnce(t *testing.T) {
 		sh.ok("validate", "--strict", "--edition", edition, file).prints("acme/first 0.1.0: valid")
 	}
 	sh.pipe(sh.ok("init", "-").stdout).ok("validate").prints("my-skill")
-	sh.exits(exitUsage, "init", "-", "--id", "no spaces").notes("--id")
-	sh.exits(exitUsage, "init", "-", "--edition", "other").notes("standard or signed")
+	sh.exits(command.ExitUsage, "init", "-", "--id", "no spaces").notes("--id")
+	sh.exits(command.ExitUsage, "init", "-", "--edition", "other").notes("standard or signed")
 }
 
 // A signer is a provider's folder, with a key and its key document.
@@ -29,7 +31,7 @@ type signer struct {
 
 func newSigner(t *testing.T) signer {
 	dir := t.TempDir()
-	s := signer{newShell(t), dir, filepath.Join(dir, defaultKeyFile), filepath.Join(dir, "fayid")}
+	s := signer{newShell(t), dir, filepath.Join(dir, "signing-key.jwk"), filepath.Join(dir, "fayid")}
 	s.ok(s.keygen("org_acme#key-1", s.key)...).prints("https://acme.example/.well-known/fayid")
 	return s
 }
@@ -49,8 +51,8 @@ func TestKeygen(t *testing.T) {
 	s.fails(s.keygen("org_acme#key-2", s.key)...).notes("exists already")
 	s.fails(s.keygen("org_acme#key-1", second)...).notes("another name")
 	s.fails(s.keygen("org_other#key-2", second)...).notes("is the key document of org_acme")
-	s.exits(exitUsage, s.keygen("acme", second)...).notes("org_acme#key-1")
-	s.exits(exitUsage, s.keygen("org_acme#key-2", second, "--expires", "2001-01-01")...)
+	s.exits(command.ExitUsage, s.keygen("acme", second)...).notes("org_acme#key-1")
+	s.exits(command.ExitUsage, s.keygen("org_acme#key-2", second, "--expires", "2001-01-01")...)
 
 	putFile(t, s.dir, "fayid", strings.Replace(fileText(t, s.keys), "{", `{"note": "kept",`, 1))
 	s.ok(s.keygen("org_acme#key-2", second, "--expires", "2999-01-01")...)
@@ -75,8 +77,8 @@ func TestSign(t *testing.T) {
 	s.pipe(s.ok("init", "-").stdout).fails("sign", "-", "--key", s.key).notes("/protocol/version", "standard edition")
 	s.fails("sign", good, "--key", s.keys).notes("not a private key")
 	s.fails("sign", good, "--key", "missing.jwk").notes("registry keygen")
-	s.exits(exitUsage, "sign", "-", "--write")
-	s.exits(exitUsage, "sign", good, "--key", s.key, "--expires", "2001-01-01")
+	s.exits(command.ExitUsage, "sign", "-", "--write")
+	s.exits(command.ExitUsage, "sign", good, "--key", s.key, "--expires", "2001-01-01")
 }
 
 func TestVerify(t *testing.T) {

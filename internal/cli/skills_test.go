@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/skillregistry/skill-registry/client"
+	"github.com/skillregistry/skill-registry/internal/cli/command"
+	"github.com/skillregistry/skill-registry/internal/cli/document"
 	"github.com/skillregistry/skill-registry/internal/registrytest"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/wire"
@@ -18,8 +20,8 @@ import (
 func adminShell(t *testing.T, options ...registrytest.Option) shell {
 	registry := registrytest.Start(t, options...)
 	sh := newShell(t)
-	putFile(t, sh.env["REGISTRY_DATA_DIR"], localURLFile, registry.URL+"\n")
-	putFile(t, sh.env["REGISTRY_DATA_DIR"], localTokenFile, registry.AdminToken+"\n")
+	putFile(t, sh.env["REGISTRY_DATA_DIR"], command.LocalURLFile, registry.URL+"\n")
+	putFile(t, sh.env["REGISTRY_DATA_DIR"], command.LocalTokenFile, registry.AdminToken+"\n")
 	return sh
 }
 
@@ -54,7 +56,7 @@ func TestPublishKeepsBytesAndReportsEachDocument(t *testing.T) {
 		indentedText(t, skillText("c", "1.0.0", `"api"`, `"API"`)), skillText("d", "1.0.0", `"string"`, `"text"`))
 	mixed.fails("publish").prints("1 published, 1 unchanged, 3 failed, 1 warning").
 		notes("<stdin>:1:", "<stdin>:3:1: error: a: version 1.0.0 exists", "(version_exists)", "<stdin>:11:3: error: /capability_type", "warning: /inputs/0/type")
-	if r := decoded[report](mixed.fails("publish", "--json")); r.Failed != 3 || r.Results[4].Status != statusUnchanged || r.Results[2].Errors[0].Reason != "version_exists" {
+	if r := decoded[report](mixed.fails("publish", "--json")); r.Failed != 3 || r.Results[4].Status != document.StatusUnchanged || r.Results[2].Errors[0].Reason != "version_exists" {
 		t.Errorf("got %+v", r)
 	}
 	sh.fails("get", "b")
@@ -72,7 +74,7 @@ func TestPublishSplitsBatchesAtBothLimits(t *testing.T) {
 		descriptors = append(descriptors, skillText(fmt.Sprint("large/", i), "1.0.0", `"required":false`, bulk))
 	}
 	sh.pipe(append(descriptors, skillText("last", "one"))...).fails("publish").prints("1071 published, 1 failed").notes("<stdin>:1072:")
-	for limit, want := range map[string]int{"--all": 1071, "--limit=1005": 1005, "--anonymous": defaultSearchLimit} {
+	for limit, want := range map[string]int{"--all": 1071, "--limit=1005": 1005, "--anonymous": 20} {
 		if list := decoded[wire.SkillList](sh.ok("search", "--json", limit)); len(list.Skills) != want || list.Total != 1071 {
 			t.Errorf("%s: %d of %d, want %d", limit, len(list.Skills), list.Total, want)
 		}
@@ -191,8 +193,8 @@ func TestWatchFollowsUntilInterrupted(t *testing.T) {
 	go func() {
 		defer stdout.Close()
 		a := sh.app()
-		a.stdout, a.stderr = stdout, io.Discard
-		code <- a.run(ctx, []string{"watch"})
+		a.Stdout, a.Stderr = stdout, io.Discard
+		code <- a.Run(ctx, Root(a), []string{"watch"})
 	}()
 	lines := bufio.NewScanner(output)
 	expect := func(want string) {

@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/skillregistry/skill-registry/internal/cli/command"
+	"github.com/skillregistry/skill-registry/internal/cli/document"
 )
 
 func TestValidateReadsEveryFormOfFile(t *testing.T) {
@@ -85,7 +88,7 @@ func TestStrictTurnsWarningsIntoErrors(t *testing.T) {
 	sh.ok("validate", "--strict=invalid_date")
 	sh.fails("validate", "--strict=invalid_date,unknown_type").notes("error: /inputs/0/type")
 	sh.fails("validate", "--strict", "-")
-	sh.exits(exitUsage, "validate", "--strict=typo").notes("must be one of invalid_schema")
+	sh.exits(command.ExitUsage, "validate", "--strict=typo").notes("must be one of invalid_schema")
 }
 
 func TestValidateTellsEditionsApart(t *testing.T) {
@@ -93,15 +96,15 @@ func TestValidateTellsEditionsApart(t *testing.T) {
 	sh.ok("validate").prints("2 valid")
 	sh.fails("validate", "--edition", "standard").prints("a 1.0.0: valid").notes("<stdin>:2:", "signed edition")
 	sh.fails("validate", "--edition", "signed").prints("b 1.0.0: valid").notes("<stdin>:1:")
-	sh.exits(exitUsage, "validate", "--edition", "deluxe").notes("--edition")
+	sh.exits(command.ExitUsage, "validate", "--edition", "deluxe").notes("--edition")
 }
 
 func TestValidatePrintsJSONForScripts(t *testing.T) {
 	r := decoded[report](newShell(t).pipe(skillText("a", "1.0.0"), skillText("b", "v1")).fails("validate", "--json"))
-	if r.Total != 2 || r.Failed != 1 || r.Results[0].Status != statusValid || r.Results[1].ID != "b" {
+	if r.Total != 2 || r.Failed != 1 || r.Results[0].Status != document.StatusValid || r.Results[1].ID != "b" {
 		t.Fatalf("got %+v", r)
 	}
-	if e := r.Results[1].Errors[0]; e.Path != "/version" || e.place != (place{2, 57}) || e.Code != "VALIDATION_ERROR" || e.Actual != "v1" {
+	if e := r.Results[1].Errors[0]; e.Path != "/version" || e.Place != (document.Place{Line: 2, Column: 57}) || e.Code != "VALIDATION_ERROR" || e.Actual != "v1" {
 		t.Errorf("got %#v", e)
 	}
 }

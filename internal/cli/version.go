@@ -5,6 +5,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/skillregistry/skill-registry/internal/cli/command"
 )
 
 // version is set by a release build: -ldflags "-X <module>/internal/cli.version=1.2.3".
@@ -21,17 +23,16 @@ func buildVersion() string {
 	return "(devel)"
 }
 
-func (a *app) versionCommand() *cobra.Command {
+func versionCommand(a *command.App) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "version",
 		Short: "Print this program's version",
-		Args:  arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			platform := runtime.GOOS + "/" + runtime.GOARCH
-			return a.result(map[string]string{"version": buildVersion(), "go": runtime.Version(), "platform": platform},
-				"registry %s (%s, %s)", buildVersion(), runtime.Version(), platform)
+			return a.Result(map[string]string{"version": a.Version, "go": runtime.Version(), "platform": platform},
+				"registry %s (%s, %s)", a.Version, runtime.Version(), platform)
 		},
 	}
-	a.jsonFlag(cmd.Flags())
+	a.JSONFlag(cmd.Flags())
 	return cmd
 }

@@ -1,0 +1,19 @@
+// Package consumer has the commands that find, inspect and call skills.
+package consumer
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/skillregistry/skill-registry/internal/cli/command"
+)
+
+type app struct{ *command.App }
+
+// Commands returns the commands of this package.
+func Commands(shared *command.App) []*cobra.Command {
+	a := &app{shared}
+	return []*cobra.Command{
+		a.searchCommand(), a.getCommand(), a.versionsCommand(), a.diffCommand(), a.watchCommand(),
+		a.invokeCommand(), a.verifyCommand(),
+	}
+}

@@ -1,0 +1,146 @@
+package consumer
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillregistry/skill-registry/client"
+	"github.com/skillregistry/skill-registry/internal/cli/command"
+	"github.com/skillregistry/skill-registry/internal/cli/document"
+	"github.com/skillregistry/skill-registry/proof"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+type invokeFlags struct {
+	inputs         []string
+	inputsFile     string
+	provider       providerFlags
+	call           client.Call
+	yes, allowHTTP bool
+}
+
+func (a *app) invokeCommand() *cobra.Command {
+	var f invokeFlags
+	cmd := &cobra.Command{
+		Use:   "invoke {ID [VERSION] | FILE}",
+		Short: "Call a skill at its provider, and print the output",
+		Long: `Call a published skill, or the one in a descriptor file, and wait for its output.
+--json prints the provider's whole response, or the error.
+
+The value of an --input is taken as it is if the input is a string, and is JSON otherwise.
+
+` + providerFlagsHelp,
+		Example: `  registry invoke example/word-count --input text="to be or not to be" --input top=1
+  registry invoke example/prime-count '^1' --input below=1000 --api-key example-key
+  registry invoke skill.json --inputs inputs.json`,
+		SuggestFor: []string{"call", "run", "exec"},
+		RunE:       func(cmd *cobra.Command, args []string) error { return a.invoke(cmd.Context(), args, f) },
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&f.inputs, "input", "i", nil, "an input, as `NAME=VALUE`; repeat it for more")
+	flags.StringVar(&f.inputsFile, "inputs", "", "a `FILE` with the inputs as a JSON object (\"-\" is standard input)")
+	flags.DurationVar(&f.call.Timeout, "timeout", 0, "how long to wait for the result (default: what the descriptor says, or 5m)")
+	flags.StringVar(&f.call.Caller.ID, "caller", "",
+		"the `ID` to call as, a fay id in the signed edition (SKILL_CALLER; default: anonymous)")
+	flags.StringVar(&f.call.MandateRef, "mandate", "", "the `REFERENCE` of the mandate for the call, in the signed edition")
+	flags.BoolVarP(&f.yes, "yes", "y", false, "confirm a call to an unverified skill now, instead of being asked")
+	flags.BoolVar(&f.allowHTTP, "allow-http", false, "send credentials and fetch keys by plain http to other machines")
+	f.provider.addTo(flags)
+	a.RemoteFlags(flags)
+	cmd.MarkFlagsMutuallyExclusive("input", "inputs")
+	return cmd
+}
+
+func (a *app) invoke(ctx context.Context, args []string, f invokeFlags) error {
+	assigned, err := command.ParsePairs(f.inputs,
+		"--input %q: want NAME=VALUE", `--input %s is given twice: write a list as JSON, such as %[1]s='["a","b"]'`)
+	switch {
+	case err != nil:
+		return err
+	case f.call.Timeout < 0:
+		return command.Usagef("--timeout must not be negative")
+	case args[0] == document.Stdin && f.inputsFile == document.Stdin:
+		return command.Usagef("standard input can hold the descriptor or the inputs, not both")
+	}
+	d, release, err := a.findDocument(ctx, args)
+	if err != nil {
+		return err
+	}
+	if release != nil {
+		release.Trust = nil // the proof is verified here, whatever the registry made of it
+		a.noteStanding(release)
+	}
+	call := f.call
+	call.Caller.ID = cmp.Or(call.Caller.ID, a.Getenv("SKILL_CALLER"))
+	var advice string
+	if call.Credentials, advice, err = a.providerCredentials(f.provider, d.Text); err != nil {
+		return err
+	}
+	if call.Inputs, err = a.readCallInputs(ctx, d.Text, f.inputsFile, assigned); err != nil {
+		return a.failCall(ctx, nil, err, "")
+	}
+	invoker := a.invoker(f.allowHTTP)
+	invoker.Confirm = func(ctx context.Context, d *skill.Descriptor, reason proof.Reason) bool {
+		a.Note("warning: this skill is not verified: %s (%s)", reason.Explain(), reason)
+		return f.yes || a.Confirm(ctx, fmt.Sprintf("Call %.200s anyway?", d.Endpoint.URL)) == nil
+	}
+	response, err := invoker.Invoke(ctx, d.Text, call)
+	switch {
+	case err != nil:
+		return a.failCall(ctx, response, err, advice)
+	case a.JSON:
+		return a.PrintJSON(response)
+	case response.Output == nil:
+		a.Note("completed, with no output")
+		return nil
+	}
+	return a.PrintJSON(response.Output)
+}
+
+func (a *app) readCallInputs(ctx context.Context, descriptor []byte, file string, assigned map[string]string) (json.RawMessage, error) {
+	if file == "" {
+		return client.ParseInputs(descriptor, assigned)
+	}
+	d, err := document.ReadWhole(ctx, a.App, file)
+	return d.Text, err
+}
+
+// failCall reports a call that gave no output. The advice is for one that lacked credentials.
+func (a *app) failCall(ctx context.Context, response *skill.InvocationResponse, err error, advice string) error {
+	if response != nil {
+		defer a.Note("The execution %q was last seen as %s.", response.ExecutionID, response.Status)
+	}
+	failure, ok := errors.AsType[*skill.Error](err)
+	if !ok || ctx.Err() != nil {
+		return err
+	}
+	// A provider's details may be a list of something else.
+	fields := slices.DeleteFunc(failure.Fields(), func(f skill.FieldError) bool { return f.Message == "" })
+	if len(fields) == 0 {
+		a.Note("error: %s (%s)", failure.Message, failure.Code)
+	}
+	for _, field := range fields {
+		a.Note("error: %s (%s)", field, failure.Code)
+	}
+	switch {
+	case failure.Code == skill.CodeAuthRequired && advice != "":
+		a.Note("%s", advice)
+	case failure.Reason() == "plain_http":
+		a.Note("Add --allow-http if you trust the network between here and there.")
+	}
+	if a.JSON {
+		return cmp.Or(a.PrintJSON(map[string]any{"error": failure}), command.ErrReported)
+	}
+	return command.ErrReported
+}
+
+// invoker returns a client.Invoker that warns on standard error.
+func (a *app) invoker(allowHTTP bool) *client.Invoker {
+	return &client.Invoker{AllowHTTP: allowHTTP, Warn: func(message string) { a.Note("warning: %s", message) }}
+}

@@ -1,0 +1,138 @@
+package operator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/skillregistry/skill-registry/internal/cli/command"
+	"github.com/skillregistry/skill-registry/internal/server"
+)
+
+func (a *app) serveCommand() *cobra.Command {
+	config := server.Defaults()
+	var logLevel, logFormat string
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run a registry",
+		Long: `Run a registry. It needs no set-up: without --database-url it runs its own PostgreSQL.
+
+Each flag also reads REGISTRY_<FLAG_NAME>, such as REGISTRY_DATABASE_URL. The first start creates
+the account admin, with the token in REGISTRY_ADMIN_TOKEN or else a new one that is shown once.`,
+		Example: `  registry serve --demo
+  registry serve --addr :8080 --database-url postgres://db/registry --public-url https://skills.example.com`,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if err := a.flagsFromEnvironment(cmd.Flags()); err != nil {
+				return err
+			}
+			if config.Log, err = a.logger(logLevel, logFormat); err != nil {
+				return err
+			}
+			config.AdminToken = strings.TrimSpace(a.Getenv("REGISTRY_ADMIN_TOKEN"))
+			return a.serve(cmd.Context(), config)
+		},
+	}
+	f := cmd.Flags()
+	f.SortFlags = false
+	f.StringVar(&config.Addr, "addr", config.Addr, "the `HOST:PORT` to listen on")
+	databaseFlags(f, &config.DatabaseURL, &config.DataDir)
+	f.StringVar(&config.PublicURL, "public-url", "", "the `URL` at which users reach the registry (default: each request's own)")
+	f.BoolVar(&config.Demo, "demo", false, "give an empty registry the bundled examples")
+	f.StringVar(&config.Edition, "edition", config.Edition, "the protocol's `EDITION`, standard or signed, which the first start fixes")
+	f.Float64Var(&config.RateLimit, "rate-limit", config.RateLimit,
+		"`N` requests a second per account, or per address for strangers; 0 is off")
+	f.IntVar(&config.RateBurst, "rate-burst", config.RateBurst, "`N` requests that may come at once before the rate limit applies")
+	f.IntVar(&config.MaxRequests, "max-requests", config.MaxRequests, "`N` requests in progress, beyond which more get 503")
+	f.Int64Var(&config.AccountQuota, "account-quota", config.AccountQuota,
+		"`BYTES` of descriptors that an account may store; 0 is no limit")
+	f.StringSliceVar(&config.TrustedProxies, "trusted-proxies", nil, "`RANGES` of proxies whose X-Forwarded headers are believed")
+	f.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
+	f.StringVar(&config.TLSKey, "tls-key", "", "the PEM `FILE` with the certificate's key")
+	f.StringSliceVar(&config.OIDCIssuers, "oidc-issuer", nil, "`URLS` of the OpenID Connect issuers to trust")
+	f.StringSliceVar(&config.OIDCAudiences, "oidc-audience", nil, "`NAMES` of which a JWT's audience must hold one (default: --public-url)")
+	f.StringSliceVar(&config.AllowOutbound, "allow-outbound", nil, "private `RANGES` from which sources, proofs and keys may be fetched")
+	f.StringVar(&config.MetricsAddr, "metrics-addr", "", "also serve /metrics, with no token, on this `HOST:PORT`")
+	f.DurationVar(&config.DrainDelay, "drain-delay", 0, "after SIGTERM, fail readiness but keep serving for this `DURATION`")
+	f.StringVar(&logLevel, "log-level", "info", "the least `LEVEL` to log: debug (every request), info, warn or error")
+	f.StringVar(&logFormat, "log-format", "", "the log's `FORMAT`, text or json (default: text on a terminal)")
+	return cmd
+}
+
+// flagsFromEnvironment gives each flag that wasn't set the value of REGISTRY_<FLAG_NAME>, unless that is empty.
+func (a *app) flagsFromEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "REGISTRY_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := a.Getenv(name); value != "" && !flag.Changed && flag.Value.Set(value) != nil {
+			err = command.Usagef("%s is %q, which is not a valid %s", name, value, flag.Value.Type())
+		}
+	})
+	return err
+}
+
+func (a *app) logger(levelName, format string) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(levelName)) != nil {
+		return nil, command.Usagef("--log-level must be debug, info, warn or error")
+	}
+	options := &slog.HandlerOptions{Level: level}
+	switch _, forPeople := command.Terminal(a.Stderr); {
+	case format == "text", format == "" && forPeople:
+		return slog.New(slog.NewTextHandler(a.Stderr, options)), nil
+	case format == "json", format == "":
+		return slog.New(slog.NewJSONHandler(a.Stderr, options)), nil
+	}
+	return nil, command.Usagef("--log-format must be text or json")
+}
+
+func (a *app) serve(ctx context.Context, config server.Config) error {
+	// Nearly all of the heap is the catalog, which lives on, so it needs less headroom than Go's default.
+	if a.Getenv("GOGC") == "" {
+		debug.SetGCPercent(75)
+	}
+	s, err := server.Start(ctx, config)
+	if err != nil {
+		if ctx.Err() != nil {
+			config.Log.Info("stopped before it was ready")
+			return nil
+		}
+		return err
+	}
+	defer s.Close()
+	// On standard output, and never in the log, which is kept and shipped.
+	if s.GeneratedToken != "" {
+		a.Say("Admin token (shown only this once): %s", s.GeneratedToken)
+	}
+	if s.DataDir != "" {
+		token := cmp.Or(s.GeneratedToken, config.AdminToken)
+		err := errors.Join(saveLine(s.DataDir, command.LocalURLFile, s.URL), saveLine(s.DataDir, command.LocalTokenFile, token))
+		if err != nil {
+			return err
+		}
+		// Or commands would send the token to whatever listens there next.
+		defer func() { _ = os.Remove(filepath.Join(s.DataDir, command.LocalURLFile)) }()
+		a.Say("Data is in %s, where commands on this machine find the token.", s.DataDir)
+	}
+	config.Log.Info("ready", "url", s.URL, "skills", s.Service.Stats().Skills, "edition", config.Edition, "version", a.Version)
+	a.Say("The registry is ready at %s", s.URL)
+	return s.Serve(ctx)
+}
+
+// saveLine leaves the file alone if there is nothing to write.
+func saveLine(dir, name, line string) error {
+	if line == "" {
+		return nil
+	}
+	if err := os.WriteFile(filepath.Join(dir, name), []byte(line+"\n"), 0o600); err != nil {
+		return fmt.Errorf("save %s: %w", name, err)
+	}
+	return nil
+}

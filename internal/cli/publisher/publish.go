@@ -1,0 +1,99 @@
+package publisher
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skillregistry/skill-registry/client"
+	"github.com/skillregistry/skill-registry/internal/cli/document"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+func (a *app) publishCommand() *cobra.Command {
+	var options client.PublishOptions
+	var strict strictFlag
+	cmd := &cobra.Command{
+		Use:   "publish [PATH...]",
+		Short: "Publish descriptors",
+		Long: `Publish descriptors. Each stands or falls alone. A version never changes, and publishing
+the same one again does no harm, so a run that was cut short can be repeated.
+
+` + document.Help,
+		Example: `  registry publish skill.json
+  registry publish --dry-run --strict skills/
+  registry publish --strict=breaking_change skill.json`,
+	}
+	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "report what would happen, and store nothing")
+	cmd.Flags().StringVar(&options.Account, "account", "", "for admins: publish as the account `NAME`, with its rights")
+	strict.addTo(cmd.Flags())
+	return a.Remote(cmd, func(ctx context.Context, c *client.Client, paths []string) error {
+		options.Strict = strict.codes
+		documents, err := document.Read(ctx, a.App, paths)
+		if err != nil {
+			return err
+		}
+		r := &report{DryRun: options.DryRun}
+		err = a.work(r, "Publishing", documents, func(left []document.Document) ([]document.Outcome, error) {
+			return publishBatch(ctx, c, left, options)
+		})
+		if err != nil && len(r.Results) == 0 {
+			return err
+		}
+		return cmp.Or(err, a.conclude(r)) // a run that was cut short says how far it got
+	})
+}
+
+// publishBatch publishes as many of the first documents as one request may carry, and returns
+// their outcomes in order.
+func publishBatch(
+	ctx context.Context, c *client.Client, documents []document.Document, options client.PublishOptions,
+) ([]document.Outcome, error) {
+	var outcomes []document.Outcome
+	var lines []byte
+	var sent []int // each line's index in documents
+	for i, d := range documents {
+		body, err := d.Body()
+		if len(sent) == policy.MaxBatchLines || len(lines)+len(body)+1 > policy.MaxBatchBytes {
+			break
+		}
+		outcomes = append(outcomes, d.Judge("", "", "", nil, err))
+		if err == nil {
+			lines, sent = append(append(lines, body...), '\n'), append(sent, i)
+		}
+	}
+	if len(sent) == 0 {
+		return outcomes, nil
+	}
+	batch, err := c.PublishBatch(ctx, lines, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, result := range batch.Results {
+		if result.Line >= 1 && result.Line <= len(sent) {
+			i := sent[result.Line-1]
+			outcomes[i] = judgeResult(documents[i], result)
+		}
+	}
+	for _, o := range outcomes {
+		if o.Status == "" {
+			return nil, fmt.Errorf("the reply from %s says nothing of %s", c.URL(), o.In(o.File))
+		}
+	}
+	return outcomes, nil
+}
+
+func judgeResult(d document.Document, result wire.BatchResult) document.Outcome {
+	switch {
+	case result.Error != nil:
+		return d.Judge(result.ID, result.Version, document.StatusFailed, nil, result.Error)
+	case result.Status == http.StatusCreated:
+		return d.Judge(result.ID, result.Version, document.StatusPublished, result.Warnings, nil)
+	default:
+		return d.Judge(result.ID, result.Version, document.StatusUnchanged, result.Warnings, nil)
+	}
+}
