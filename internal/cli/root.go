@@ -3,6 +3,8 @@
 // document reads descriptors from files. The tests here run whole command lines, and share one database.
 package cli
 
+//go:generate go run ./reference
+
 import (
 	"context"
 	"os"

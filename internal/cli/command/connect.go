@@ -46,7 +46,7 @@ func (a *App) RegistryFlags(flags *pflag.FlagSet) {
 	a.JSONFlag(flags)
 }
 
-// RemoteFlags adds the flags that connect reads, and --json.
+// RemoteFlags adds the flags that Connect reads, and --json.
 func (a *App) RemoteFlags(flags *pflag.FlagSet) {
 	a.RegistryFlags(flags)
 	flags.StringVar(&a.target.token, "token", "", "a `TOKEN` or a JWT (REGISTRY_TOKEN, which other users can't see, is safer)")
