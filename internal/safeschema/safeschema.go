@@ -6,6 +6,7 @@ package safeschema
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -18,8 +19,8 @@ import (
 
 // Bounds on a schema. Compiling one is quadratic in its values, and keeps the path of each.
 const (
-	maxBytes        = 64 << 10
-	maxValues       = 2000
+	MaxBytes        = 64 << 10
+	MaxValues       = 2000
 	maxPathLength   = 1024
 	maxPatternBytes = 2048
 	maxPatternsSize = 200_000 // see patternSize
@@ -34,16 +35,25 @@ var (
 	errExternal  = errors.New("it refers to another document")
 )
 
-// Check returns what is wrong with a value that jsondoc.Decode made. An error says why the schema
-// was not run, and nothing about the value.
-func Check(schema []byte, value any) (problems []jsondoc.Problem, err error) {
-	// The library panics on some schemas that its metaschemas let through.
-	defer func() {
-		if r := recover(); r != nil {
-			problems, err = nil, fmt.Errorf("it is invalid: %s", jsondoc.Clip(fmt.Sprint(r)))
-		}
-	}()
-	if len(schema) > maxBytes {
+// A Schema is ready to judge values. It is safe for concurrent use.
+type Schema struct {
+	tree     any
+	compiled *jsonschema.Schema
+}
+
+// Check compiles a schema and checks one value against it.
+func Check(schema []byte, value any) ([]jsondoc.Problem, error) {
+	s, err := Compile(schema)
+	if err != nil {
+		return nil, err
+	}
+	return s.Check(value)
+}
+
+// Compile reads a schema, in which OpenAPI's "nullable": true allows a null. An error says why it can't be run.
+func Compile(schema []byte) (_ *Schema, err error) {
+	defer refuseOnPanic(&err)
+	if len(schema) > MaxBytes {
 		return nil, errTooLarge
 	}
 	tree, problem := jsondoc.Decode(schema)
@@ -53,20 +63,36 @@ func Check(schema []byte, value any) (problems []jsondoc.Problem, err error) {
 	if !(&extent{}).admit(tree, 0) {
 		return nil, errTooLarge
 	}
-	compiled, err := compile(schema, tree)
+	tree = withoutNullable(tree)
+	compiled, err := compile(tree)
 	if err != nil {
 		return nil, err
 	}
-	if err := affordable(compiled, value); err != nil {
+	return &Schema{tree, compiled}, nil
+}
+
+// Check returns what is wrong with a value that jsondoc.Decode made. An error says why the schema
+// was not run, and nothing about the value.
+func (s *Schema) Check(value any) (problems []jsondoc.Problem, err error) {
+	defer refuseOnPanic(&err)
+	if err := affordable(s.compiled, value); err != nil {
 		return nil, err
 	}
-	if failure := compiled.Validate(value); failure != nil {
-		problems = jsondoc.Explain(failure, schemaURL, tree, value)
+	if failure := s.compiled.Validate(value); failure != nil {
+		problems = jsondoc.Explain(failure, schemaURL, s.tree, value)
 	}
 	return problems, nil
 }
 
-func compile(schema []byte, tree any) (*jsonschema.Schema, error) {
+// refuseOnPanic is needed because the library panics on some schemas that its metaschemas let through.
+func refuseOnPanic(err *error) {
+	if r := recover(); r != nil {
+		*err = fmt.Errorf("it is invalid: %s", jsondoc.Clip(fmt.Sprint(r)))
+	}
+}
+
+func compile(tree any) (*jsonschema.Schema, error) {
+	schema, _ := json.Marshal(tree) // a decoded value always encodes
 	compiler := jsonschema.NewCompiler()
 	compiler.LoadURL = func(string) (io.ReadCloser, error) { return nil, errExternal }
 	if err := compiler.AddResource(schemaURL, bytes.NewReader(schema)); err != nil {
@@ -90,7 +116,7 @@ func compile(schema []byte, tree any) (*jsonschema.Schema, error) {
 type extent struct{ values, patterns int }
 
 func (e *extent) admit(value any, pathLength int) bool {
-	if e.values++; e.values > maxValues || pathLength > maxPathLength {
+	if e.values++; e.values > MaxValues || pathLength > maxPathLength {
 		return false
 	}
 	switch v := value.(type) {

@@ -88,7 +88,7 @@ func TestSchemasThatAreNotRun(t *testing.T) {
 		"a long enum for each item":    {`{"items": {"enum": ` + list("1e300", 1500) + `}}`, list("1", 5000), "too long"},
 		"a wide pattern on long text":  {`{"pattern": "` + strings.Repeat("[ab]{0,999}", 20) + `c"}`, `"` + strings.Repeat("a", 100_000) + `"`, "too long"},
 		"a pattern that swells":        {`{"pattern": "` + strings.Repeat("a{999}", 300) + `"}`, `""`, "too large"},
-		"too many values":              {`{"allOf": ` + list("{}", maxValues) + `}`, `1`, "too large"},
+		"too many values":              {`{"allOf": ` + list("{}", MaxValues) + `}`, `1`, "too large"},
 		"a long path":                  {`{"properties": {"` + strings.Repeat("k", maxPathLength) + `": {}}}`, `1`, "too large"},
 		"a dynamic reference":          {`{"$dynamicAnchor": "a", "items": {"$dynamicRef": "#a"}}`, `[1]`, "foreseen"},
 		"a reference to itself":        {`{"$ref": "#"}`, `1`, "invalid"},

@@ -35,8 +35,11 @@ func Same(a, b string) bool {
 
 // Secure reports whether what is sent to a URL stays private on the way: it is https, or http to
 // this machine.
-func Secure(u *url.URL) bool {
+func Secure(u *url.URL) bool { return u.Scheme == "https" || u.Scheme == "http" && Loopback(u) }
+
+// Loopback reports whether a URL's host names this machine, without asking DNS.
+func Loopback(u *url.URL) bool {
 	host := ascii.Lower(u.Hostname())
 	address, _ := netip.ParseAddr(host)
-	return u.Scheme == "https" || u.Scheme == "http" && (host == "localhost" || address.IsLoopback())
+	return host == "localhost" || address.IsLoopback()
 }
