@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"embed"
 	"flag"
 	"fmt"
 	"log/slog"
@@ -11,9 +12,15 @@ import (
 	"net/http"
 	"os"
 	"time"
+
+	"github.com/skillregistry/skill-registry/provider"
+	"github.com/skillregistry/skill-registry/skill"
 )
 
 const defaultAddr = "127.0.0.1:8090"
+
+//go:embed skills/*.json
+var descriptors embed.FS
 
 func main() {
 	addr := flag.String("addr", defaultAddr, "the loopback `address` to listen on")
@@ -39,7 +46,31 @@ func serve(addr, apiKey string) error {
 	if err != nil {
 		return err
 	}
-	slog.Info("serving", "index", baseURL+indexPath)
+	slog.Info("serving", "index", baseURL+"/.well-known/skill-sharing")
 	server := http.Server{Handler: handler, ReadTimeout: 10 * time.Second}
 	return server.Serve(listener)
+}
+
+// newProvider pairs each descriptor with its function.
+func newProvider(baseURL, apiKey string) (*provider.Provider, error) {
+	skills := []provider.Skill{
+		{Run: provider.Typed(wordCount)},
+		{Run: provider.Typed(primeCount), Background: true, APIKey: apiKey},
+	}
+	for i, file := range []string{"skills/word-count.json", "skills/prime-count.json"} {
+		text, err := descriptors.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		d, err := skill.Parse(text)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		skills[i].Descriptor = *d
+	}
+	p, err := provider.New(provider.Config{URL: baseURL, Name: "Example Provider"})
+	if err != nil {
+		return nil, err
+	}
+	return p, p.Set(skills...)
 }
