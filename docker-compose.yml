@@ -1,7 +1,7 @@
 # docker compose up --build --wait
 # docker compose logs registry      (the first start prints the admin token)
 #
-# docs/database.md lists the variables.
+# docs/guides/running.md lists the variables.
 
 services:
   registry:

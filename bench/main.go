@@ -1,5 +1,5 @@
 // Bench measures a registry with default settings and no rate limit, and prints tables.
-// It needs Linux, wrk and pgbench, and runs from the module's root. docs/performance.md has the method.
+// It needs Linux, wrk and pgbench, and runs from the module's root. docs/reference/performance.md has the method.
 //
 //	go run ./bench -skills 100000,1000000 -corpus corpus.jsonl -queries queries.jsonl
 package main

@@ -1,5 +1,5 @@
 // Command provider is a small provider of two skills, to try the protocol with and to copy from.
-// docs/invoking.md walks from publishing them to their results.
+// docs/guides/using-skills.md shows how to publish and call them.
 package main
 
 import (
