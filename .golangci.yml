@@ -19,6 +19,7 @@ linters:
     - gocritic
     - gosec
     - intrange
+    - lll
     - makezero
     - misspell
     - modernize
@@ -44,6 +45,9 @@ linters:
         - G104 # errcheck's job
         - G204 # running PostgreSQL,
         - G304 # and reading files that the user names, is what the program is for
+    lll:
+      line-length: 140
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -56,6 +60,12 @@ linters:
       # Tests hold made-up secrets, seeded randomness and loose file modes on purpose.
       - path: _test\.go
         linters: [gosec]
+      # Tables of cases read best with a line for each.
+      - path: _test\.go
+        linters: [lll]
+      # Names that are kept only for programs that already use them are documented as a group.
+      - path: ^store/deprecated
+        linters: [revive]
 
 formatters:
   enable:

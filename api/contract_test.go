@@ -116,7 +116,7 @@ func TestRouterAndContractHaveTheSameRoutesAndParameters(t *testing.T) {
 	t.Parallel()
 	w := start(t)
 	routed, described := map[string]bool{}, map[string]bool{}
-	for _, route := range w.Handler.Router.Routes() {
+	for _, route := range w.Router.Routes() {
 		if route.Method != http.MethodHead && !isPage(route.Path) {
 			routed[route.Method+" "+pathParameter.ReplaceAllString(route.Path, "x")] = true
 		}

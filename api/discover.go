@@ -1,46 +1,47 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
-	"time"
 
 	"github.com/skillregistry/skill-registry/internal/catalog"
-	"github.com/skillregistry/skill-registry/internal/gate"
-	"github.com/skillregistry/skill-registry/internal/service"
+	"github.com/skillregistry/skill-registry/internal/server/reply"
+	"github.com/skillregistry/skill-registry/internal/service/discover"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
-func (x *call) index() error { return x.sendIndex("Skill Registry", nil) }
-
-func (x *call) accountIndex() error {
-	name := policy.Key(x.param("name"))
-	if _, err := x.Session.Domains(name); err != nil {
-		return err
-	}
-	return x.sendIndex(name, []string{name})
+func (h *Handler) discoverRoutes(r routes) {
+	r.get("/.well-known/skill-sharing", "type*", index)
+	r.get("/accounts/:name/.well-known/skill-sharing", "type*", index)
+	r.get("/skills", "q type* access* auth* tag* account* prefix* trust protocol include limit cursor", searchSkills)
+	r.get("/skills/:id", "version protocol", getSkill)
+	r.get("/skills/:id/-/versions", paged, listVersions)
+	r.get("/skills/:id/-/diff", "from to", diffVersions)
+	r.get("/changes", "cursor limit wait", h.changes)
 }
 
-func (x *call) sendIndex(provider string, accounts []string) error {
-	listing, err := x.Session.List(service.Search{Filter: catalog.Filter{Types: x.query.Values["type"], Accounts: accounts}})
+func index(x *call) error {
+	account := policy.Key(x.param("name"))
+	listing, err := discover.Index(x.Session, account, x.query.Values["type"])
 	if err != nil {
 		return err
 	}
 	return x.sendListing(&listingEncoder{
 		Listing: listing, skillsURL: x.SkillsURL(),
-		head: `{` + x.protocolMember() + `,"provider":{"name":"` + provider + `","url":"` + x.BaseURL() + `"},`,
+		head: `{` + x.protocolMember() + `,"provider":{"name":"` + cmp.Or(account, "Skill Registry") + `","url":"` + x.BaseURL + `"},`,
 	})
 }
 
 func (x *call) protocolMember() string {
-	return `"protocol":{"version":"` + x.handler.traits.ProtocolVersion + `"}`
+	return `"protocol":{"version":"` + x.Session.Edition().Traits().ProtocolVersion + `"}`
 }
 
-func (x *call) listSkills() error {
+func searchSkills(x *call) error {
 	q := &x.query
-	ask := service.Search{Text: q.Get("q"), Paging: q.paging(), Filter: catalog.Filter{
+	ask := discover.Query{Text: q.Get("q"), Page: q.page(), Filter: catalog.Filter{
 		Types: q.Values["type"], Access: q.Values["access"], Auth: q.Values["auth"], Tags: q.Values["tag"],
 		Accounts: q.Values["account"], Prefixes: q.Values["prefix"], Protocol: q.Get("protocol"), Trust: q.Get("trust"),
 	}}
@@ -51,20 +52,20 @@ func (x *call) listSkills() error {
 	if q.err != nil {
 		return q.err
 	}
-	listing, err := x.Session.List(ask)
+	listing, err := discover.Search(x.Session, ask)
 	if err != nil {
 		return err
 	}
 	enc := &listingEncoder{Listing: listing, skillsURL: x.SkillsURL(), head: `{`, totals: true, details: q.Has("include")}
-	if x.handler.traits.ListsDescriptors {
+	if x.Session.Edition().Traits().ListsDescriptors {
 		enc.head += x.protocolMember() + `,`
-		enc.body = func(hit catalog.Hit) ([]byte, error) { return x.Session.Body(x.ctx(), hit) }
+		enc.body = func(hit catalog.Hit) ([]byte, error) { return discover.Body(x.Context(), x.Session, hit) }
 	}
 	return x.sendListing(enc)
 }
 
-func (x *call) getSkill() error {
-	d, err := x.Session.Descriptor(x.ctx(), x.param("id"), x.query.Get("version"), x.query.Get("protocol"))
+func getSkill(x *call) error {
+	d, err := discover.Get(x.Context(), x.Session, x.param("id"), x.query.Get("version"), x.query.Get("protocol"))
 	if err != nil {
 		return err
 	}
@@ -82,33 +83,33 @@ func (x *call) getSkill() error {
 		}
 		h.Set(wire.HeaderTrust, trust)
 	}
-	return x.Send(http.StatusOK, gate.JSON, d.Body)
+	return x.Send(http.StatusOK, reply.JSON, d.Body)
 }
 
-func (x *call) listVersions() error {
-	paging := x.query.paging()
+func listVersions(x *call) error {
+	page := x.query.page()
 	if x.query.err != nil {
 		return x.query.err
 	}
-	return x.ok(x.Session.Versions(x.ctx(), x.param("id"), paging))
+	return x.ok(discover.Versions(x.Context(), x.Session, x.param("id"), page))
 }
 
-func (x *call) diff() error {
-	return x.ok(x.Session.Diff(x.ctx(), x.param("id"), x.query.Get("from"), x.query.Get("to")))
+func diffVersions(x *call) error {
+	return x.ok(discover.Diff(x.Context(), x.Session, x.param("id"), x.query.Get("from"), x.query.Get("to")))
 }
 
-func (x *call) changes() error {
-	paging, wait := x.query.paging(), x.query.integer("wait", 0, int(service.MaxWait.Seconds()))
+func (h *Handler) changes(x *call) error {
+	page, wait := x.query.page(), x.query.integer("wait", discover.FeedWaits)
 	if x.query.err != nil {
 		return x.query.err
 	}
-	ctx, cancel := context.WithTimeout(x.ctx(), time.Duration(wait)*time.Second)
+	ctx, cancel := context.WithCancel(x.Context())
 	defer cancel()
 	if wait > 0 {
 		if err := x.Wait(); err != nil {
 			return err
 		}
-		defer context.AfterFunc(x.handler.serving, cancel)()
+		defer context.AfterFunc(h.serving, cancel)()
 	}
-	return x.ok(x.Session.Changes(ctx, paging, x.SkillsURL()))
+	return x.ok(discover.Changes(ctx, x.Session, page, wait, x.SkillsURL()))
 }

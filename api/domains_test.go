@@ -30,7 +30,7 @@ func withInternet(t *testing.T) (*site, *sync.Map, registrytest.Option) {
 		record, _ := value.(string)
 		return []string{"v=spf1 -all", record}, nil
 	}
-	return web, dns, func(c *server.Config) { c.Outside = origin.New(options) }
+	return web, dns, func(c *server.Config) { c.Outbound = origin.New(options) }
 }
 
 func TestAProvedDomainReservesItsPrefixUntilItLapses(t *testing.T) {
@@ -65,7 +65,8 @@ func TestAProvedDomainReservesItsPrefixUntilItLapses(t *testing.T) {
 
 	web.put("/.well-known/skill-registry-verification", 503)
 	recheckAfter := func(age string) *reply {
-		w.sql(`UPDATE domains SET verified_at = now() - $1::text::interval, next_check_at = now(), error = '' WHERE account = 'acme'`, age)
+		w.sql(`UPDATE domains SET verified_at = now() - $1::text::interval, error = '' WHERE account = 'acme'`, age)
+		w.sql(`UPDATE jobs SET run_at = now() WHERE key = $1`, claim.text("/id"))
 		eventually(t, "the recheck", func() bool { return acme.get("/domains").text("/items/0/error") != "" })
 		return acme.get("/domains")
 	}

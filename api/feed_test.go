@@ -67,7 +67,7 @@ func TestAFollowerLearnsOfDeprecationDeletionAndPrivacy(t *testing.T) {
 
 	w.sql(`UPDATE changes SET at = at - interval '2 days'`)
 	w.account("acme")
-	if err := w.Store.PruneChanges(t.Context(), 24*time.Hour); err != nil {
+	if err := w.DB.PruneChanges(t.Context(), 24*time.Hour); err != nil {
 		t.Fatal(err)
 	}
 	w.stranger.get("/changes?cursor=" + fresh.cursor).is(200) // its revision was the head until a moment ago

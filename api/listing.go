@@ -11,8 +11,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/skillregistry/skill-registry/internal/catalog"
-	"github.com/skillregistry/skill-registry/internal/gate"
-	"github.com/skillregistry/skill-registry/internal/service"
+	"github.com/skillregistry/skill-registry/internal/server/reply"
+	"github.com/skillregistry/skill-registry/internal/service/discover"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 )
@@ -25,7 +25,7 @@ var chunks = sync.Pool{New: func() any { return new(make([]byte, 0, 2*chunkBytes
 // A listingEncoder writes an index or a list of skills, by joining entries that the catalog has
 // already encoded.
 type listingEncoder struct {
-	service.Listing
+	discover.Listing
 	skillsURL string
 	head      string // the JSON before "skills"
 	totals    bool
@@ -43,7 +43,7 @@ func (x *call) sendListing(enc *listingEncoder) error {
 	defer chunks.Put(buf)
 	whole, err := enc.encode(*buf, func([]byte) error { return errLong })
 	if err == nil {
-		return x.Send(http.StatusOK, gate.JSON, whole)
+		return x.Send(http.StatusOK, reply.JSON, whole)
 	}
 	if !errors.Is(err, errLong) {
 		return err
@@ -62,7 +62,7 @@ func (x *call) sendListing(enc *listingEncoder) error {
 	return x.Stream(func() (string, error) {
 		hash := xxhash.New()
 		err := write(hash)
-		return gate.ETag(hash.Sum64()), err
+		return reply.ETag(hash.Sum64()), err
 	}, write)
 }
 
@@ -82,8 +82,11 @@ func (enc *listingEncoder) encode(buf []byte, flush func([]byte) error) ([]byte,
 	return append(buf, "}\n"...), err
 }
 
+// An appender appends the JSON of a hit, or nothing.
+type appender = func([]byte, catalog.Hit) ([]byte, error)
+
 // array writes an element for each hit for which element appends one.
-func (enc *listingEncoder) array(buf []byte, flush func([]byte) error, element func([]byte, catalog.Hit) ([]byte, error)) ([]byte, error) {
+func (enc *listingEncoder) array(buf []byte, flush func([]byte) error, element appender) ([]byte, error) {
 	separator := byte('[')
 	for hit := range enc.Hits {
 		if len(buf) >= chunkBytes {

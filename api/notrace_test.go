@@ -2,8 +2,9 @@ package api_test
 
 import (
 	"bytes"
-	"encoding/base64"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/labstack/echo/v4"
 	"pgregory.net/rapid"
 
@@ -29,7 +31,7 @@ var (
 	hiddenWords = append([]string{"wether", "transl", "payroll"}, sharedWords...)
 
 	// What differs between any two registries: times, random ids, and the feed's opaque cursor.
-	incidental = regexp.MustCompile(`\d{4}-\d\d-\d\d(T[\d:.]+Z)?|\b(tok|grt|pfx)_[a-z2-7]{16}|"cursor":"[\w-]+"`)
+	incidental = regexp.MustCompile(`\d{4}-\d\d-\d\d(T[\d:.]+Z)?|\b[a-z]{3}_[a-z2-7]{16}\b|skr_\w+|verification=\w+|"cursor":"[\w-]+"`)
 	// Cursors that hold a time.
 	timedCursor = regexp.MustCompile(`"next_cursor":"[\w-]+"`)
 )
@@ -47,15 +49,17 @@ func startTwin(t *testing.T, edition string) twin {
 }
 
 // Two registries that differ only in what a caller may not see give that caller the same answers.
-// The routes come from the router, so a new one is covered, or fails for a parameter with no samples.
+// The routes come from the router, and their parameters and bodies from the contract, the pages' forms and
+// the list of tools. So a new one is covered, or fails for a parameter with no samples.
 func TestPrivateSkillsLeaveNoTrace(t *testing.T) {
 	t.Parallel()
 	editions := map[string][2]twin{
 		"1.0.0": {startTwin(t, "standard"), startTwin(t, "standard")},
 		"1.0":   {startTwin(t, "signed"), startTwin(t, "signed")},
 	}
-	routes := editions["1.0"][0].Handler.Router.Routes()
+	routes := editions["1.0"][0].Router.Routes()
 	slices.SortFunc(routes, func(a, b *echo.Route) int { return strings.Compare(a.Path+a.Method, b.Path+b.Method) })
+	asker := asker{fillForm: form(t), callTools: toolCalls(editions["1.0"][0].world)}
 	proptest.Check(t, func(t *rapid.T) {
 		protocol := rapid.SampledFrom([]string{"1.0.0", "1.0"}).Draw(t, "protocol")
 		twins := editions[protocol]
@@ -64,19 +68,22 @@ func TestPrivateSkillsLeaveNoTrace(t *testing.T) {
 		}
 		diverge(t, twins, protocol)
 		who := rapid.IntRange(0, 2).Draw(t, "caller")
+		asker.protocol, asker.hiddenGrants = protocol, twins[0].sql(`SELECT id FROM grants ORDER BY created_at DESC`)
+		compare := func(method string, asks [2]question) (replies [2]*reply) {
+			for i, tw := range twins {
+				replies[i] = tw.callers[who].at(tw.world).visit(method, asks[i])
+			}
+			if with, without := replies[0].seen(replies[1]), replies[1].seen(replies[0]); with != without {
+				t.Fatalf("%s %v leaves a trace.\nwith:    %s\nwithout: %s", replies[0].request, asks[0].body, with, without)
+			}
+			return replies
+		}
 		for _, route := range routes {
-			for _, ask := range questions(t, route, protocol) {
-				var replies [2]*reply
-				for i, tw := range twins {
-					caller := tw.callers[who].at(tw.world)
-					headers := []string{"Content-Type", "application/json", "Accept", "application/json, text/event-stream"}
-					if caller.token != "" {
-						headers = append(headers, "Cookie", "registry_session="+base64.RawURLEncoding.EncodeToString([]byte(caller.token)))
-					}
-					replies[i] = caller.do(route.Method, ask.path, ask.body, headers...)
-				}
-				if with, without := replies[0].seen(replies[1]), replies[1].seen(replies[0]); with != without {
-					t.Fatalf("%s %v leaves a trace.\nwith:    %s\nwithout: %s", replies[0].request, ask.body, with, without)
+			for _, ask := range asker.questions(t, route) {
+				// What was created is deleted again, so that no background job makes the two differ.
+				if r := compare(route.Method, [2]question{ask, ask}); r[0].status == http.StatusCreated {
+					path, _, _ := strings.Cut(ask.path, "?")
+					compare(http.MethodDelete, [2]question{{path: path + "/" + r[0].text("/id")}, {path: path + "/" + r[1].text("/id")}})
 				}
 			}
 		}
@@ -160,8 +167,16 @@ type question struct {
 	body any
 }
 
+type asker struct {
+	protocol     string
+	hiddenGrants []string // the ids of grants that only one of the registries has
+	fillForm     func(sample func(string) string) string
+	callTools    func(sample func(string) string) []question
+}
+
 // questions draws requests for a route.
-func questions(t *rapid.T, route *echo.Route, protocol string) []question {
+func (a asker) questions(t *rapid.T, route *echo.Route) []question {
+	protocol := a.protocol
 	ids, versions := append(slices.Clone(hiddenIDs), sharedIDs...), append([]string{"1.0.0", "2.0.0", "*", "<1", "^1.5.0-rc.0"}, hiddenVersions...)
 	samples := map[string][]string{
 		"q": append([]string{"book a flight to the city", "owner/secret", "payrol"}, hiddenWords...), "tag": hiddenWords, "type": capabilityTypes[:2],
@@ -169,6 +184,16 @@ func questions(t *rapid.T, route *echo.Route, protocol string) []question {
 		"protocol": {protocol}, "include": {"details"}, "limit": {"1", "2"}, "cursor": {""}, "wait": {"0"}, "version": versions, "from": versions, "to": versions,
 		"actor": {"owner"}, "credential": {"x"}, "action": {"skill"}, "target": ids, "since": {"2000-01-01T00:00:00Z"}, "until": {"2999-01-01T00:00:00Z"},
 		":id": ids, "*": ids, ":name": {"owner", "caller"}, ":version": hiddenVersions,
+		"dry_run": {"true", "false"}, "strict": {"all"}, "widen": {"true"}, "cascade": {"true"},
+		"status": {"yanked"}, "reason": {"old"}, "name": {"owner", "x"}, "disabled": {"true"}, "scopes": {"read"}, "expires_at": {"2999-01-01T00:00:00Z"},
+		"issuer": {"https://issuer.example"}, "claims": {"sub"}, "grantee": {"*", "bystander"}, "skill": hiddenIDs,
+		"domain": {"owner.example"}, "url": {"https://owner.example"}, "interval_seconds": {"60"}, "next": {"/ui/skills/owner/secret"}, "token": {"x"},
+	}
+	samples["id"], samples["query"] = ids, samples["q"]
+	if !strings.HasPrefix(route.Path, "/skills") {
+		samples[":id"] = a.hiddenGrants
+	} else if route.Method != http.MethodGet {
+		samples[":id"] = hiddenIDs // attempts on what is hidden, which change nothing
 	}
 	pick := func(name string) string {
 		if samples[name] == nil {
@@ -176,7 +201,7 @@ func questions(t *rapid.T, route *echo.Route, protocol string) []question {
 		}
 		return rapid.SampledFrom(samples[name]).Draw(t, name)
 	}
-	fill := func() string { return regexp.MustCompile(`:\w+|\*`).ReplaceAllStringFunc(route.Path, pick) }
+	fill := func() string { return routeParameter.ReplaceAllStringFunc(route.Path, pick) }
 	withSome := func(path string, names ...string) question {
 		query := url.Values{}
 		for _, name := range names {
@@ -186,36 +211,39 @@ func questions(t *rapid.T, route *echo.Route, protocol string) []question {
 		}
 		return question{path: path + "?" + query.Encode()}
 	}
-	call := func(tool string, arguments object) question {
-		return question{"/mcp", object{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": object{"name": tool, "arguments": arguments}}}
-	}
+	hidden := descriptor("owner/secret", pick(":version"), object{"protocol": object{"version": protocol}})
+	samples["descriptor"] = []string{encode(hidden)}
 	switch {
 	case route.Path == "/mcp":
-		return []question{call("search_skills", object{"query": pick("q")}), call("get_skill", object{"id": pick(":id"), "version": pick("version")})}
+		return a.callTools(pick)
 	case route.Method == http.MethodHead, strings.HasPrefix(route.Path, "/docs"), route.Path == "/openapi.yaml":
 		return nil // the same handlers as GET, and files that are built in
-	case route.Method != http.MethodGet: // attempts on what is hidden, which change nothing
-		samples[":id"] = hiddenIDs
-		body := map[string]any{
-			"/skills": descriptor("owner/secret", pick(":version"), object{"protocol": object{"version": protocol}}), "/grants": object{"grantee": "*", "skill": pick(":id")},
-			"/skills/:id/-/versions/:version": object{"status": "yanked"}, "/skills/:id/-/owner": object{"account": "caller"},
-		}[route.Path]
-		if strings.HasPrefix(route.Path, "/skills") || body != nil {
-			return []question{{fill(), body}}
-		}
-		return nil
+	case route.Method != http.MethodGet && isPage(route.Path):
+		return []question{{fill(), a.fillForm(pick)}}
 	case route.Path == "/":
 		return []question{{path: "/"}, withSome("/", "q", "type", "access", "tag"), {path: "/?q=" + url.QueryEscape(pick("q"))}}
 	case strings.HasPrefix(route.Path, "/ui/skills"):
 		return []question{withSome(fill(), "version"), withSome(fill()+"/-/diff", "from", "to")}
 	}
-	var names []string
+	var (
+		names []string
+		body  any
+	)
 	for _, op := range theContract().operations {
+		if op.method != route.Method || pathParameter.ReplaceAllString(op.path, "") != pathParameter.ReplaceAllString(route.Path, "") {
+			continue
+		}
 		for _, p := range op.Parameters {
-			if op.method == "GET" && p.Value.In == "query" && pathParameter.ReplaceAllString(op.path, "") == pathParameter.ReplaceAllString(route.Path, "") {
+			if p.Value.In == "query" {
 				names = append(names, p.Value.Name)
 			}
 		}
+		if op.RequestBody != nil {
+			body = drawBody(t, op.RequestBody.Value.Content.Get("application/json"), hidden, pick)
+		}
+	}
+	if route.Method != http.MethodGet {
+		return []question{{withSome(fill(), names...).path, body}}
 	}
 	asks := []question{withSome(fill(), names...)}
 	if strings.HasPrefix(route.Path, "/skills") {
@@ -225,4 +253,27 @@ func questions(t *rapid.T, route *echo.Route, protocol string) []question {
 		asks = append(asks, question{path: "/skills?include=details&q=" + url.QueryEscape(pick("q"))})
 	}
 	return asks
+}
+
+// drawBody draws the required fields of a body, and some of the others. A body of descriptors gets the hidden one.
+func drawBody(t *rapid.T, media *openapi3.MediaType, hidden object, pick func(string) string) object {
+	if media == nil || strings.HasSuffix(media.Schema.Ref, "/Descriptor") {
+		return hidden
+	}
+	body, schema := object{}, media.Schema.Value
+	for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
+		value := pick(name)
+		switch kind := schema.Properties[name].Value.Type; {
+		case !slices.Contains(schema.Required, name) && rapid.Bool().Draw(t, "leave out"):
+		case kind.Is("array"):
+			body[name] = []string{value}
+		case kind.Is("object"):
+			body[name] = object{value: "x"}
+		case kind.Is("integer"), kind.Is("boolean"):
+			body[name] = json.RawMessage(value)
+		default:
+			body[name] = value
+		}
+	}
+	return body
 }

@@ -3,31 +3,41 @@ package api
 import (
 	"net/http"
 
+	"github.com/labstack/echo/v4"
+
 	registry "github.com/skillregistry/skill-registry"
 	"github.com/skillregistry/skill-registry/internal/gate"
+	"github.com/skillregistry/skill-registry/internal/server/reply"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
-func (x *call) health() error { return x.json(http.StatusOK, wire.Health{Status: "ok"}) }
-
-func (x *call) readiness() error {
-	if x.handler.serving.Err() != nil {
-		return gate.Unavailable("the registry is shutting down", "shutting_down")
-	}
-	return x.ok(wire.Health{Status: "ok"}, x.handler.gate.Service.Ready())
+func (h *Handler) operationRoutes(r routes) {
+	// Health checks are never refused: an overloaded replica is still alive.
+	checks := r.admittedBy(func(next echo.HandlerFunc) echo.HandlerFunc { return next })
+	checks.get("/healthz", "", func(x *call) error { return x.ok(wire.Health{Status: "ok"}, nil) })
+	checks.get("/readyz", "", h.readiness)
+	r.get("/metrics", "", h.metrics)
+	files := r.admittedBy(gate.ByAddress)
+	files.get("/schema.json", "", file(reply.JSON, h.service.Edition.Schema()))
+	files.get("/openapi.yaml", "", file([]string{"application/yaml"}, []byte(registry.OpenAPI())))
 }
 
-func (x *call) metrics() error {
+func (h *Handler) readiness(x *call) error {
+	if h.serving.Err() != nil {
+		return reply.ErrShuttingDown
+	}
+	return x.ok(wire.Health{Status: "ok"}, h.service.Ready())
+}
+
+func (h *Handler) metrics(x *call) error {
 	if err := x.Session.Require(wire.ScopeAdmin); err != nil {
 		return err
 	}
 	x.Writer.Header().Set("Cache-Control", "no-store")
-	x.handler.monitor.Handler().ServeHTTP(x.Writer, x.Request)
+	h.monitor.Handler().ServeHTTP(x.Writer, x.Request)
 	return nil
 }
 
-func (x *call) schema() error { return x.Send(http.StatusOK, gate.JSON, x.handler.schema) }
-
-func (x *call) openAPI() error {
-	return x.Send(http.StatusOK, []string{"application/yaml"}, []byte(registry.OpenAPI()))
+func file(contentType []string, body []byte) handler {
+	return func(x *call) error { return x.Send(http.StatusOK, contentType, body) }
 }

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -10,7 +9,7 @@ import (
 	"time"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
-	"github.com/skillregistry/skill-registry/internal/service"
+	"github.com/skillregistry/skill-registry/internal/service/request"
 	"github.com/skillregistry/skill-registry/policy"
 )
 
@@ -62,7 +61,7 @@ func (p parameters) check(name string, given []string) error {
 		return policy.Invalid(jsondoc.Child("", jsondoc.Clip(policy.Redact(name))), message, p.names, name)
 	case len(given) > 1 && !repeatable:
 		return policy.Invalid("/"+name, "may be given only once", "one value", len(given))
-	case slices.ContainsFunc(given, func(value string) bool { return !isText(value) }):
+	case slices.ContainsFunc(given, func(value string) bool { return !request.IsText(value) }):
 		return policy.Invalid("/"+name, "must be UTF-8 without NUL", "text", url.QueryEscape(strings.Join(given, ",")))
 	}
 	return nil
@@ -81,15 +80,12 @@ func (q *query) fail(err error) {
 }
 
 // integer returns 0 for a parameter that is absent.
-func (q *query) integer(name string, least, most int) int {
+func (q *query) integer(name string, within request.Range) int {
 	if !q.Has(name) {
 		return 0
 	}
-	n, err := strconv.Atoi(q.Get(name))
-	if err != nil || n < least || n > most {
-		expected := fmt.Sprintf("an integer from %d to %d", least, most)
-		q.fail(policy.Invalid("/"+name, "must be "+expected, expected, q.Get(name)))
-	}
+	n, err := within.Parse(q.Get(name))
+	q.fail(err)
 	return n
 }
 
@@ -117,6 +113,17 @@ func (q *query) time(name string) time.Time {
 	return t
 }
 
-func (q *query) paging() service.Paging {
-	return service.Paging{Limit: q.integer("limit", 1, service.MaxLimit), Cursor: q.Get("cursor")}
+func (q *query) page() request.Page {
+	return request.Page{Limit: q.integer("limit", request.Limits), Cursor: q.Get("cursor")}
+}
+
+// withFlag makes a handler that is given one of the query's flags.
+func withFlag(name string, h func(*call, bool) error) handler {
+	return func(x *call) error {
+		value := x.query.flag(name)
+		if x.query.err != nil {
+			return x.query.err
+		}
+		return h(x, value)
+	}
 }

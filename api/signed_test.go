@@ -123,7 +123,7 @@ func TestProofsAreVerifiedRenewedAndRefused(t *testing.T) {
 
 	acme.publishKey(true)
 	eventually(t, "the revocation shows", func() bool {
-		w.sql(`UPDATE key_documents SET next_check_at = now()`)
+		w.sql(`UPDATE jobs SET run_at = now() WHERE kind = 'check_key_document'`)
 		return len(w.stranger.ids("/skills?trust=unverified")) == 2
 	})
 	w.stranger.get("/skills/a/-/versions").has("/versions/0/trust/reason", "KEY_REVOKED")
@@ -139,7 +139,7 @@ func TestTrustFollowsTheClockAndALateKeyDocument(t *testing.T) {
 	acme.publishKey(false)
 	w.admin.publish(acme.sign("brief", 3*time.Second)).is(201)
 	eventually(t, "one is verified and the other has expired", func() bool {
-		w.sql(`UPDATE key_documents SET next_check_at = now()`)
+		w.sql(`UPDATE jobs SET run_at = now() WHERE kind = 'check_key_document'`)
 		return strings.Join(w.stranger.ids("/skills?trust=verified"), " ") == "late"
 	})
 	same(t, "the header", []string{trustOf(w, "brief")}, "unverified; reason=PROOF_EXPIRED")

@@ -202,7 +202,7 @@ func TestASourceCannotReachLoopbackUnlessAllowed(t *testing.T) {
 	t.Parallel()
 	closed := registrytest.Offline()
 	closed.Allow = nil
-	w, provider := start(t, func(c *server.Config) { c.Outside = origin.New(closed) }), startSite(t)
+	w, provider := start(t, func(c *server.Config) { c.Outbound = origin.New(closed) }), startSite(t)
 	provider.serve(descriptor("a", "1.0.0"))
 	w.admin.get(w.admin.follow(provider.URL)).has("/status/state", "failed").mentions("--allow-outbound")
 	if provider.count("200 "+wellKnown) > 0 {

@@ -114,7 +114,8 @@ func (a *admission) report(most int) []skill.FieldError {
 	slices.SortStableFunc(a.fields, func(x, y skill.FieldError) int { return strings.Compare(x.Path, y.Path) })
 	fields := slices.CompactFunc(a.fields, func(x, y skill.FieldError) bool { return x.Path == y.Path })
 	if more := len(fields) - most; more > 0 {
-		return append(fields[:most], skill.FieldError{Message: fmt.Sprintf("%d more faults are not listed", more), Expected: "no fault", Actual: more})
+		rest := skill.FieldError{Message: fmt.Sprintf("%d more faults are not listed", more), Expected: "no fault", Actual: more}
+		return append(fields[:most], rest)
 	}
 	return fields
 }

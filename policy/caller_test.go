@@ -42,7 +42,7 @@ func TestADenialListsRequiredAndGrantedScopes(t *testing.T) {
 	}
 }
 
-func TestOnlyAnAdminActsForOrOverseesAnotherAccount(t *testing.T) {
+func TestOnlyAnAdminActsForOrManagedAccountAnotherAccount(t *testing.T) {
 	manager := caller("acme", wire.ScopeManage)
 	for _, c := range []struct {
 		caller                         policy.Caller
@@ -58,8 +58,8 @@ func TestOnlyAnAdminActsForOrOverseesAnotherAccount(t *testing.T) {
 	} {
 		actsFor, err := c.caller.ActFor(wire.ScopeManage, c.named)
 		expect(t, "ActFor "+c.named, err, c.want)
-		oversees, err := c.caller.Oversees(c.named)
-		expect(t, "Oversees "+c.named, err, c.want)
+		oversees, err := c.caller.ManagedAccount(c.named)
+		expect(t, "ManagedAccount "+c.named, err, c.want)
 		if actsFor != c.actsFor || oversees != c.oversees {
 			t.Errorf("%+v: acts for %q and oversees %q", c, actsFor, oversees)
 		}

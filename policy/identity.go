@@ -29,7 +29,8 @@ const (
 // CheckClaims refuses the claims of an identity that would match any user of its issuer.
 func CheckClaims(claims map[string]string) error {
 	if len(claims) > maxClaims {
-		return Invalid("/claims", fmt.Sprintf("exceeds the limit of %d claims", maxClaims), fmt.Sprintf("at most %d claims", maxClaims), len(claims))
+		most := fmt.Sprint(maxClaims, " claims")
+		return Invalid("/claims", "exceeds the limit of "+most, "at most "+most, len(claims))
 	}
 	names := slices.Sorted(maps.Keys(claims))
 	for _, name := range names {
@@ -43,7 +44,8 @@ func CheckClaims(claims map[string]string) error {
 	}
 	generic := strings.Fields(genericClaims)
 	if !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(generic, name) }) {
-		return Invalid("/claims", "would match any user of the issuer: add a claim that says who, such as sub, email, groups or repository_id",
+		return Invalid("/claims",
+			"would match any user of the issuer: add a claim that says who, such as sub, email, groups or repository_id",
 			"a claim that tells users apart", append([]string{}, names...))
 	}
 	return nil
@@ -61,7 +63,8 @@ func MatchIdentity(identities []wire.Identity, claims map[string]any, account st
 		switch {
 		case account != "" && identity.Account != account, !matchesClaims(identity.Claims, claims):
 		case best.ID != "" && best.Account != identity.Account:
-			return wire.Identity{}, Unauthenticated("the JWT matches identities of several accounts: name one in the " + wire.HeaderAccount + " header")
+			const message = "the JWT matches identities of several accounts: name one in the " + wire.HeaderAccount + " header"
+			return wire.Identity{}, Unauthenticated(message)
 		case len(identity.Claims) > len(best.Claims), len(identity.Claims) == len(best.Claims) && identity.CreatedAt.Before(best.CreatedAt):
 			best = identity
 		}

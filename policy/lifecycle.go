@@ -31,9 +31,9 @@ type Release struct {
 // Live reports whether the version can be the latest, or match a range.
 func (r Release) Live() bool { return r.Status == wire.Active || r.Status == wire.Deprecated }
 
-// Outranks orders the versions of a skill. The first of them is its face, which gives the skill
-// its access: the highest stable version that is live, else the highest live pre-release, else the
-// highest yanked version. A face that is live is the latest, and the skill is then listed.
+// Outranks orders the versions of a skill. The first of them is its default version, which gives the
+// skill its access: the highest stable version that is live, else the highest live pre-release, else the
+// highest yanked version. A default version that is live is the latest, and the skill is then listed.
 func (r Release) Outranks(other Release) bool {
 	if a, b := r.class(), other.class(); a != b {
 		return a > b
@@ -80,9 +80,11 @@ func MayRepublish(edition skill.Edition, c *Candidate, stored Release, storedBod
 	case stored.Status == Deleted:
 		return Conflict("version_deleted", fmt.Sprintf("version %s was deleted, and its number can't be used again", c.Version), "")
 	case stored.Version != c.Version:
-		return Conflict("build_metadata", fmt.Sprintf("version %s exists, and differs from %s only in build metadata", stored.Version, c.Version), stored.Version)
+		message := fmt.Sprintf("version %s exists, and differs from %s only in build metadata", stored.Version, c.Version)
+		return Conflict("build_metadata", message, stored.Version)
 	case !sameContent(edition, c.Body, storedBody):
-		return Conflict("version_exists", fmt.Sprintf("version %s exists with other content, and versions never change: publish a higher one", c.Version), stored.Version)
+		message := fmt.Sprintf("version %s exists with other content, and versions never change: publish a higher one", c.Version)
+		return Conflict("version_exists", message, stored.Version)
 	}
 	return nil
 }

@@ -17,7 +17,8 @@ import (
 // MaxIDLength is the longest id.
 const MaxIDLength = 256
 
-const idGrammar = "1 to 256 of A-Z a-z 0-9 . _ - : / @, starting with a letter, a digit or @, with no segment that is empty, '.', '..' or '-'"
+const idGrammar = "1 to 256 of A-Z a-z 0-9 . _ - : / @, starting with a letter, a digit or @, " +
+	"with no segment that is empty, '.', '..' or '-'"
 
 var accountName = regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,38}$`)
 
@@ -105,7 +106,8 @@ func CheckCredential(name string, scopes []wire.Scope, expiresAt, now time.Time)
 		}
 	}
 	if !expiresAt.IsZero() && (!expiresAt.After(now) || expiresAt.UTC().Year() > 9999) {
-		return nil, Invalid("/expires_at", "must be in the future, and before the year 10000", "a future time", expiresAt.Format(time.RFC3339))
+		return nil, Invalid("/expires_at", "must be in the future, and before the year 10000", "a future time",
+			expiresAt.Format(time.RFC3339))
 	}
 	return distinct, nil
 }

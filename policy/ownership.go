@@ -36,7 +36,8 @@ func Holder(key string, reserved map[string]string) (prefix, account string) {
 func (c Caller) MayPublish(account, id, owner, storedID string, reserved map[string]string) error {
 	if owner == account {
 		if storedID != id {
-			return Conflict("id_spelling", fmt.Sprintf("this skill is stored as %q, and ids that differ only in case are the same id", storedID), storedID)
+			message := fmt.Sprintf("this skill is stored as %q, and ids that differ only in case are the same id", storedID)
+			return Conflict("id_spelling", message, storedID)
 		}
 		return nil
 	}
@@ -60,7 +61,8 @@ func (c Caller) MayStore(versions int, storedBytes, quota int64) error {
 		return c.deny("too_many_versions", fmt.Sprintf("the skill has reached the limit of %d versions: delete some first", MaxVersions))
 	}
 	if quota > 0 && storedBytes > quota && !c.IsAdmin() {
-		return c.deny("quota_exceeded", fmt.Sprintf("the account would exceed its limit of %d stored bytes: delete some versions, or ask an admin", quota))
+		return c.deny("quota_exceeded",
+			fmt.Sprintf("the account would exceed its limit of %d stored bytes: delete some versions, or ask an admin", quota))
 	}
 	return nil
 }

@@ -22,7 +22,8 @@ type secretForm struct {
 }
 
 var secretForms = []secretForm{
-	{"a private key", "PRIVATE KEY", regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn]|[A-Za-z-]+: [^\n]*\n)*([A-Za-z0-9+/]{40,})[^-]*`)},
+	{"a private key", "PRIVATE KEY", regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----` +
+		`(?:\s|\\[rn]|[A-Za-z-]+: [^\n]*\n)*([A-Za-z0-9+/]{40,})[^-]*`)},
 	{"a registry token", TokenPrefix, regexp.MustCompile(`\b` + TokenPrefix + `([A-Za-z0-9]{40,})`)},
 	{"a GitHub token", "gh", regexp.MustCompile(`\bgh[pousr]_([A-Za-z0-9]{36,})`)},
 	{"a GitHub token", "github_pat_", regexp.MustCompile(`\bgithub_pat_(\w{60,})`)},
@@ -99,7 +100,8 @@ func (a *admission) checkSecrets() {
 	var fields []skill.FieldError
 	for path, kind := range found {
 		fields = append(fields, skill.FieldError{
-			Path: redactPath(path), Message: "holds " + kind + ": remove it, and revoke it if it is real", Expected: "no secret", Actual: redacted,
+			Path: redactPath(path), Message: "holds " + kind + ": remove it, and revoke it if it is real",
+			Expected: "no secret", Actual: redacted,
 		})
 	}
 	for _, field := range a.fields {

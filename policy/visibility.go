@@ -84,7 +84,7 @@ func (c Caller) MayRead(sight Sight, id, version string) error {
 	}
 }
 
-// Widens reports whether a change of a skill's access shows strangers more of it.
+// Widens reports whether a change of a skill's access shows more of it to those who have no grant.
 func Widens(edition skill.Edition, before, after skill.Access) bool {
 	return SightOf(edition, false, after) > SightOf(edition, false, before)
 }

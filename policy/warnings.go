@@ -136,7 +136,8 @@ func countValues(value any, pathBytes int) int {
 	return n
 }
 
-var iso8601 = regexp.MustCompile(`^(\d{4})-?(\d\d)-?(\d\d)(T(([01]\d|2[0-3])(:?[0-5]\d(:?([0-5]\d|60)([.,]\d+)?)?)?|24(:?00){0,2})(Z|[+-]\d\d(:?[0-5]\d)?)?)?$`)
+var iso8601 = regexp.MustCompile(`^(\d{4})-?(\d\d)-?(\d\d)` +
+	`(T(([01]\d|2[0-3])(:?[0-5]\d(:?([0-5]\d|60)([.,]\d+)?)?)?|24(:?00){0,2})(Z|[+-]\d\d(:?[0-5]\d)?)?)?$`)
 
 // isISO8601 accepts a calendar date, with or without a time and a zone.
 func isISO8601(text string) bool {
@@ -172,7 +173,9 @@ func CheckStrict(warnings []wire.Warning, strict []wire.WarningCode) error {
 	var fields []skill.FieldError
 	for _, w := range warnings {
 		if slices.Contains(strict, w.Code) {
-			fields = append(fields, skill.FieldError{Path: w.Path, Message: w.Message, Expected: "no " + string(w.Code) + " warning, as strict asks", Actual: w.Code})
+			fields = append(fields, skill.FieldError{
+				Path: w.Path, Message: w.Message, Expected: "no " + string(w.Code) + " warning, as strict asks", Actual: w.Code,
+			})
 		}
 	}
 	if fields == nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"github.com/skillregistry/skill-registry/internal/backup"
+	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/migrations"
 )
 
@@ -60,7 +61,7 @@ func (s *Store) backup(ctx context.Context, out io.Writer, release string, known
 		err := w.Table(table, func(rows io.Writer) (int64, error) {
 			done, err := conn.PgConn().CopyTo(ctx, rows, `COPY `+copyTarget(table)+` TO STDOUT`)
 			summary.Rows[table.Name] = done.RowsAffected()
-			return done.RowsAffected(), classify(err)
+			return done.RowsAffected(), db.Classify(err)
 		})
 		if err != nil {
 			return nil, fmt.Errorf("back up the table %s: %w", table.Name, err)
@@ -81,7 +82,8 @@ func (s *Store) CheckSchema(ctx context.Context) error {
 	}
 	schema, err := knownSchema(ctx, conn, migrations.FS)
 	if newest := newestSchema(migrations.FS); err == nil && schema < newest {
-		return fmt.Errorf(`the database's schema is at version %d, and this release needs %d: use the release that serves it, or upgrade with "registry serve"`, schema, newest)
+		return fmt.Errorf(`the database's schema is at version %d, and this release needs %d: `+
+			`use the release that serves it, or upgrade with "registry serve"`, schema, newest)
 	}
 	return err
 }
@@ -89,11 +91,11 @@ func (s *Store) CheckSchema(ctx context.Context) error {
 // connectAlone opens a connection outside the pools, whose timeouts suit only requests.
 func (s *Store) connectAlone(ctx context.Context) (*pgx.Conn, error) {
 	conn, err := pgx.ConnectConfig(ctx, s.aloneConfig())
-	return conn, classify(err)
+	return conn, db.Classify(err)
 }
 
 func (s *Store) aloneConfig() *pgx.ConnConfig {
-	config := s.pool.Config().ConnConfig
+	config := s.db.ConnConfig()
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec
 	return config
 }
@@ -105,9 +107,10 @@ func beginSnapshot(ctx context.Context, conn *pgx.Conn) ([]backup.Table, error) 
 	if err != nil {
 		return nil, err
 	}
-	_, err = conn.Exec(ctx, `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; `+bulkSettings+` LOCK `+tableNames(locked)+` IN ACCESS SHARE MODE`)
+	_, err = conn.Exec(ctx, `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; `+bulkSettings+`
+		LOCK `+tableNames(locked)+` IN ACCESS SHARE MODE`)
 	if err != nil {
-		return nil, fmt.Errorf("take a snapshot: %w", classify(err))
+		return nil, fmt.Errorf("take a snapshot: %w", db.Classify(err))
 	}
 	tables, err := listTables(ctx, conn)
 	if err == nil && !reflect.DeepEqual(tables, locked) {
@@ -129,19 +132,20 @@ const registryTables = `
 func listTables(ctx context.Context, conn *pgx.Conn) ([]backup.Table, error) {
 	rows, _ := conn.Query(ctx, `
 		SELECT relname::text, ARRAY(
-			SELECT attname::text FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum)
+			SELECT attname::text FROM pg_attribute
+			WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum)
 		FROM (`+registryTables+`) t ORDER BY relname`)
 	tables, err := pgx.CollectRows(rows, pgx.RowToStructByPos[backup.Table])
 	if err == nil && len(tables) == 0 {
 		return nil, errors.New("the database holds no registry: check --database-url or --data-dir")
 	}
-	return tables, classify(err)
+	return tables, db.Classify(err)
 }
 
 // knownSchema returns the version of the database's schema, unless it is beyond the known migrations.
 func knownSchema(ctx context.Context, conn *pgx.Conn, known fs.FS) (schema int64, err error) {
 	if err := conn.QueryRow(ctx, `SELECT max(version_id) FROM `+goose.DefaultTablename).Scan(&schema); err != nil {
-		return 0, fmt.Errorf("read the schema's version: %w", classify(err))
+		return 0, fmt.Errorf("read the schema's version: %w", db.Classify(err))
 	}
 	if newest := newestSchema(known); schema > newest {
 		return 0, fmt.Errorf("the database's schema is at version %d, and this release knows only %d: use a newer registry", schema, newest)
@@ -161,9 +165,21 @@ func newestSchema(known fs.FS) (newest int64) {
 func quote(name string) string { return pgx.Identifier{name}.Sanitize() }
 
 func tableNames(tables []backup.Table) string {
-	return strings.Join(column(tables, func(t backup.Table) string { return quote(t.Name) }), ", ")
+	names := make([]string, len(tables))
+	for i, table := range tables {
+		names[i] = table.Name
+	}
+	return quoteAll(names)
+}
+
+func quoteAll(names []string) string {
+	quoted := make([]string, len(names))
+	for i, name := range names {
+		quoted[i] = quote(name)
+	}
+	return strings.Join(quoted, ", ")
 }
 
 func copyTarget(table backup.Table) string {
-	return quote(table.Name) + " (" + strings.Join(column(table.Columns, quote), ", ") + ")"
+	return quote(table.Name) + " (" + quoteAll(table.Columns) + ")"
 }

@@ -11,6 +11,9 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"github.com/skillregistry/skill-registry/internal/backup"
 	"github.com/skillregistry/skill-registry/internal/pgtest"
 	"github.com/skillregistry/skill-registry/migrations"
@@ -21,7 +24,8 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 // A site is a database for a backup to come from or go to.
 type site struct {
 	*Store
-	t *testing.T
+	conn *pgxpool.Pool // for SQL behind the store's back
+	t    *testing.T
 }
 
 func siteAt(t *testing.T, url string) site {
@@ -31,7 +35,14 @@ func siteAt(t *testing.T, url string) site {
 		t.Fatal(err)
 	}
 	t.Cleanup(s.Close)
-	return site{s, t}
+	config, _ := pgxpool.ParseConfig(url)
+	config.ConnConfig = s.db.ConnConfig()
+	conn, err := pgxpool.NewWithConfig(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(conn.Close)
+	return site{s, conn, t}
 }
 
 func emptySite(t *testing.T) site { return siteAt(t, pgtest.SchemaURL(t)) }
@@ -53,14 +64,15 @@ func (s site) filled() site {
 
 func (s site) sql(statements string) {
 	s.t.Helper()
-	if _, err := s.pool.Exec(s.t.Context(), statements); err != nil {
+	if _, err := s.conn.Exec(s.t.Context(), statements); err != nil {
 		s.t.Fatal(err)
 	}
 }
 
 func (s site) strings(query string) []string {
 	s.t.Helper()
-	rows, err := single[string](s.t.Context(), s.Store, query)
+	result, _ := s.conn.Query(s.t.Context(), query)
+	rows, err := pgx.CollectRows(result, pgx.RowTo[string])
 	if err != nil {
 		s.t.Fatal(err)
 	}

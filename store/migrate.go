@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
 
+	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/migrations"
 )
 
@@ -21,7 +22,8 @@ func (s *Store) Migrate(ctx context.Context) error {
 			return err
 		}
 		if current > known {
-			return fmt.Errorf("the database's schema is at version %d, and this release knows only %d: run a newer registry", current, known)
+			return fmt.Errorf("the database's schema is at version %d, and this release knows only %d: run a newer registry",
+				current, known)
 		}
 		_, err = provider.Up(ctx)
 		return err
@@ -34,19 +36,19 @@ func (s *Store) Migrate(ctx context.Context) error {
 // session. So it works through a pooler in transaction mode, and also covers the creation of
 // goose's own table.
 func (s *Store) withMigrations(ctx context.Context, fn func(*goose.Provider) error) error {
-	config := s.pool.Config().ConnConfig
+	config := s.db.ConnConfig()
 	lock, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
-		return classify(err)
+		return db.Classify(err)
 	}
 	defer lock.Close(context.WithoutCancel(ctx))
 	if err := lockMigrations(ctx, lock); err != nil {
-		return fmt.Errorf("take the migration lock: %w", classify(err))
+		return fmt.Errorf("take the migration lock: %w", db.Classify(err))
 	}
 	config.DefaultQueryExecMode = pgx.QueryExecModeExec
-	db := stdlib.OpenDB(*config)
-	defer db.Close()
-	provider, err := goose.NewProvider(goose.DialectPostgres, db, migrations.FS, goose.WithDisableGlobalRegistry(true))
+	handle := stdlib.OpenDB(*config)
+	defer handle.Close()
+	provider, err := goose.NewProvider(goose.DialectPostgres, handle, migrations.FS, goose.WithDisableGlobalRegistry(true))
 	if err == nil {
 		err = fn(provider)
 	}
@@ -61,7 +63,8 @@ func (s *Store) withMigrations(ctx context.Context, fn func(*goose.Provider) err
 func lockMigrations(ctx context.Context, conn *pgx.Conn) error {
 	for {
 		results, err := conn.PgConn().Exec(ctx, `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0;
-			SELECT WHERE pg_try_advisory_xact_lock(hashtextextended('skill-registry migrations in ' || coalesce(current_schema(), ''), 0))`).ReadAll()
+			SELECT WHERE pg_try_advisory_xact_lock(
+				hashtextextended('skill-registry migrations in ' || coalesce(current_schema(), ''), 0))`).ReadAll()
 		if err != nil || results[len(results)-1].CommandTag.RowsAffected() == 1 {
 			return err
 		}
@@ -74,14 +77,4 @@ func lockMigrations(ctx context.Context, conn *pgx.Conn) error {
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
-}
-
-// Setting returns a stored setting. If there is none yet, it stores and returns initial.
-func (tx *Tx) Setting(name, initial string) (string, error) {
-	tx.exec(`INSERT INTO settings VALUES ($1, $2) ON CONFLICT DO NOTHING`, name, initial)
-	value, err := query[string](tx, `SELECT value FROM settings WHERE name = $1`, name)
-	if err != nil {
-		return "", err
-	}
-	return value[0], nil
 }

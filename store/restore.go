@@ -14,6 +14,7 @@ import (
 	"github.com/pressly/goose/v3"
 
 	"github.com/skillregistry/skill-registry/internal/backup"
+	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/migrations"
 )
 
@@ -32,7 +33,8 @@ func (s *Store) restore(ctx context.Context, in io.Reader, known fs.FS) (*Backup
 		return nil, err
 	}
 	if newest := newestSchema(known); file.Schema > newest {
-		return nil, fmt.Errorf("%w, %.64s: its schema is at version %d, and this release knows only %d: restore it with that release or a later one",
+		return nil, fmt.Errorf("%w, %.64s: its schema is at version %d, and this release knows only %d: "+
+			"restore it with that release or a later one",
 			backup.ErrNewer, file.Release, file.Schema, newest)
 	}
 	r := &restoration{file: file, summary: BackupSummary{TakenAt: file.TakenAt, Rows: map[string]int64{}}}
@@ -86,7 +88,7 @@ func (r *restoration) checkEmpty(ctx context.Context) error {
 		return errors.New("the database is in use: it holds a registry already, which was left as it is: " +
 			"restore into a new database or a new --data-dir, before any registry is started on it")
 	}
-	return classify(err)
+	return db.Classify(err)
 }
 
 func (r *restoration) load(ctx context.Context) error {
@@ -109,7 +111,7 @@ func (r *restoration) load(ctx context.Context) error {
 					pg_get_serial_sequence(quote_ident(relname), attname) name WHERE name IS NOT NULL)
 		FROM t JOIN pg_constraint k ON conrelid = t.oid AND contype = 'f'`).Scan(&dropKeys, &addKeys, &setSequences)
 	if err != nil {
-		return fmt.Errorf("read the schema: %w", classify(err))
+		return fmt.Errorf("read the schema: %w", db.Classify(err))
 	}
 	if err := r.exec(ctx, "clear the rows that migrations made", dropKeys+`TRUNCATE `+tableNames(tables)); err != nil {
 		return err
@@ -142,7 +144,7 @@ func (r *restoration) loadTable(ctx context.Context, table backup.Table, rows io
 	done, err := r.conn.PgConn().CopyFrom(ctx, lent, `COPY `+copyTarget(table)+` FROM STDIN`)
 	lent.takeBack()
 	if err != nil {
-		return 0, fmt.Errorf("restore the table %s: %w", own.Name, classify(err))
+		return 0, fmt.Errorf("restore the table %s: %w", own.Name, db.Classify(err))
 	}
 	r.summary.Rows[own.Name] = done.RowsAffected()
 	return done.RowsAffected(), nil
@@ -171,12 +173,13 @@ func (l *lentReader) takeBack() {
 }
 
 func misfit(format string, args ...any) error {
-	return fmt.Errorf("the backup doesn't fit its schema: %s: use a backup of a database that only the registry has altered", fmt.Sprintf(format, args...))
+	return fmt.Errorf("the backup doesn't fit its schema: %s: use a backup of a database that only the registry has altered",
+		fmt.Sprintf(format, args...))
 }
 
 func (r *restoration) exec(ctx context.Context, purpose, statements string) error {
 	if _, err := r.conn.Exec(ctx, statements); err != nil {
-		return fmt.Errorf("%s: %w", purpose, classify(err))
+		return fmt.Errorf("%s: %w", purpose, db.Classify(err))
 	}
 	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
+
+	"github.com/skillregistry/skill-registry/internal/db"
 )
 
 // inOneTransaction commits all that fn does, through the connection or the migrator, unless it fails.
@@ -17,26 +19,26 @@ import (
 func (s *Store) inOneTransaction(ctx context.Context, known fs.FS, fn func(*pgx.Conn, *goose.Provider) error) error {
 	opened, err := stdlib.GetConnector(*s.aloneConfig()).Connect(ctx)
 	if err != nil {
-		return classify(err)
+		return db.Classify(err)
 	}
 	defer opened.Close() // which rolls back
 	shared, _ := opened.(*stdlib.Conn)
-	db := sql.OpenDB(enclosed{shared})
-	defer db.Close()
-	migrator, err := goose.NewProvider(goose.DialectPostgres, db, known, goose.WithDisableGlobalRegistry(true))
+	handle := sql.OpenDB(enclosed{shared})
+	defer handle.Close()
+	migrator, err := goose.NewProvider(goose.DialectPostgres, handle, known, goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}
 	conn := shared.Conn()
 	// The commit is waited for even where the server's default is not to, as the file may be thrown away next.
 	if _, err := conn.Exec(ctx, `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on; `+bulkSettings); err != nil {
-		return classify(err)
+		return db.Classify(err)
 	}
 	if err := fn(conn, migrator); err != nil {
 		return err
 	}
 	if _, err := conn.Exec(ctx, `COMMIT`); err != nil {
-		return fmt.Errorf("commit: %w", classify(err))
+		return fmt.Errorf("commit: %w", db.Classify(err))
 	}
 	return nil
 }

@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/skillregistry/skill-registry/internal/origin"
 	"github.com/skillregistry/skill-registry/internal/pgtest"
 	"github.com/skillregistry/skill-registry/internal/registrytest"
@@ -80,51 +82,90 @@ func (rec *record) outside(t *testing.T) origin.Options {
 	return options
 }
 
-// Users hold files like these. If this test fails, change the code, and never the files.
-func TestReleasedBackupsStillRestore(t *testing.T) {
-	files, _ := filepath.Glob("testdata/*.backup")
-	if len(files) == 0 {
-		t.Fatal("the released backups are gone")
+// released calls test for each of the files with an extension, and the record beside it.
+func released(t *testing.T, extension string, test func(t *testing.T, file []byte, rec *record)) {
+	names, _ := filepath.Glob("testdata/*" + extension)
+	if len(names) == 0 {
+		t.Fatal("the released files are gone")
 	}
-	hadRows := map[string]bool{}
-	for _, name := range files {
+	for _, name := range names {
 		t.Run(filepath.Base(name), func(t *testing.T) {
 			var rec record
-			text, err := os.ReadFile(strings.TrimSuffix(name, ".backup") + ".json")
+			text, err := os.ReadFile(strings.TrimSuffix(name, extension) + ".json")
 			must(t, err)
 			must(t, json.Unmarshal(text, &rec))
 			file, err := os.ReadFile(name)
 			must(t, err)
-
-			url := pgtest.SchemaURL(t)
-			db, err := store.Open(t.Context(), url)
-			must(t, err)
-			defer db.Close()
-			restored, err := db.Restore(t.Context(), bytes.NewReader(file))
-			must(t, err)
-			if fmt.Sprint(restored.Rows) != fmt.Sprint(rec.Rows) {
-				t.Errorf("restored %v, want %v", restored.Rows, rec.Rows)
-			}
-			for table, rows := range restored.Rows {
-				hadRows[table] = hadRows[table] || rows > 0
-			}
-			rec.check(t, registrytest.Start(t, func(c *server.Config) {
-				c.DatabaseURL, c.Edition, c.PublicURL, c.AdminToken = url, rec.Edition, publicURL, ""
-				c.Outside = origin.New(rec.outside(t))
-			}))
+			test(t, file, &rec)
 		})
 	}
+}
 
-	today, err := registrytest.Start(t).Store.Backup(t.Context(), io.Discard, "")
+func open(t *testing.T, url string) *store.Store {
+	s, err := store.Open(t.Context(), url)
 	must(t, err)
-	for table := range today.Rows {
+	t.Cleanup(s.Close)
+	return s
+}
+
+func rowCounts(t *testing.T, url string) map[string]int64 {
+	summary, err := open(t, url).Backup(t.Context(), io.Discard, "")
+	must(t, err)
+	return summary.Rows
+}
+
+// Users hold files like these. If this test fails, change the code, and never the files.
+func TestReleasedBackupsStillRestore(t *testing.T) {
+	hadRows := map[string]bool{}
+	released(t, ".backup", func(t *testing.T, file []byte, rec *record) {
+		url := pgtest.SchemaURL(t)
+		restored, err := open(t, url).Restore(t.Context(), bytes.NewReader(file))
+		must(t, err)
+		if fmt.Sprint(restored.Rows) != fmt.Sprint(rec.Rows) {
+			t.Errorf("restored %v, want %v", restored.Rows, rec.Rows)
+		}
+		for table, rows := range restored.Rows {
+			hadRows[table] = hadRows[table] || rows > 0
+		}
+		rec.check(t, url)
+	})
+	for table := range rowCounts(t, registrytest.Start(t).DatabaseURL) {
 		if !hadRows[table] {
 			t.Errorf("no backup in testdata has rows in the table %s: add one that has", table)
 		}
 	}
 }
 
-func (rec *record) check(t *testing.T, r *registrytest.Registry) {
+// Each .sql file is pg_dump's copy of a database that a release made.
+func TestReleasedDatabasesStillOpen(t *testing.T) {
+	released(t, ".sql", func(t *testing.T, dump []byte, rec *record) {
+		url := pgtest.URL(t)
+		conn, err := pgx.Connect(t.Context(), url)
+		must(t, err)
+		defer conn.Close(t.Context())
+		_, err = conn.Exec(t.Context(), string(dump))
+		must(t, err)
+		before := rowCounts(t, url)
+		must(t, open(t, url).Migrate(t.Context()))
+		after := rowCounts(t, url)
+		for table := range rec.Rows {
+			if after[table] != before[table] {
+				t.Errorf("%s had %d rows, and has %d", table, before[table], after[table])
+			}
+		}
+		if work := before["sources"] + before["domains"] + before["key_documents"]; work == 0 || after["jobs"] < work {
+			t.Errorf("%d jobs are queued for %d sources, domains and key documents", after["jobs"], work)
+		}
+		rec.check(t, url)
+	})
+}
+
+// check starts a registry on a database, and compares its answers with the record's.
+func (rec *record) check(t *testing.T, url string) {
+	r := registrytest.Start(t, func(c *server.Config) {
+		c.DatabaseURL, c.Edition, c.PublicURL, c.AdminToken = url, rec.Edition, publicURL, ""
+		c.Outbound = origin.New(rec.outside(t))
+	})
 	for _, want := range rec.Answers {
 		status, body := call(t, r, rec.Tokens[want.As], http.MethodGet, want.Path, "")
 		var reply any

@@ -1,21 +1,22 @@
 package catalog
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
+	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/policy"
-	"github.com/skillregistry/skill-registry/store"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
 // access indexes the accounts' credentials, grants and domains.
 type access struct {
-	accounts   map[string]store.Access
-	live       map[string]bool // by credential id
-	tokens     map[store.Hash]*store.Credential
-	identities groups[wire.Identity] // by issuer
-	grants     groups[wire.Grant]    // by grantee
+	accounts   map[string]*db.Access
+	live       map[string]bool           // by credential id
+	tokens     map[string]*db.Credential // by hash
+	identities groups[wire.Identity]     // by issuer
+	grants     groups[wire.Grant]        // by grantee
 	// domains is replaced, never changed, so that a listing can keep it.
 	domains map[string][]string
 }
@@ -32,44 +33,47 @@ func (g groups[T]) add(group, id string, value T) {
 
 func newAccess() access {
 	return access{
-		accounts: map[string]store.Access{}, live: map[string]bool{}, tokens: map[store.Hash]*store.Credential{},
+		accounts: map[string]*db.Access{}, live: map[string]bool{}, tokens: map[string]*db.Credential{},
 		identities: groups[wire.Identity]{}, grants: groups[wire.Grant]{}, domains: map[string][]string{},
 	}
 }
 
-func (a *access) replace(accounts []store.Access) {
-	if slices.ContainsFunc(accounts, func(next store.Access) bool { return !slices.Equal(next.Domains, a.domains[next.Name]) }) {
-		a.domains = maps.Clone(a.domains)
-		for _, next := range accounts {
-			if delete(a.domains, next.Name); next.Domains != nil {
-				a.domains[next.Name] = next.Domains
+// replace takes in the accounts that have changed, and reports whether any of their grants did.
+func (a *access) replace(accounts map[string]*db.Access) (grantsChanged bool) {
+	domainsCopied := false
+	for name, next := range accounts {
+		old := cmp.Or(a.accounts[name], &db.Access{})
+		a.forget(old)
+		grantsChanged = grantsChanged || !slices.Equal(old.Grants, next.Grants)
+		if !slices.Equal(old.Domains, next.Domains) {
+			if !domainsCopied {
+				a.domains, domainsCopied = maps.Clone(a.domains), true
 			}
+			a.domains[name] = next.Domains
 		}
 	}
-	for _, next := range accounts {
-		a.forget(a.accounts[next.Name])
-	}
-	for _, next := range accounts {
-		a.accounts[next.Name] = next
+	for name, next := range accounts {
+		a.accounts[name] = next
 		for i, c := range next.Credentials {
 			a.live[c.ID] = true
 			if c.Issuer == "" {
-				a.tokens[c.Hash] = &next.Credentials[i]
+				a.tokens[string(c.Hash)] = &next.Credentials[i]
 			} else {
-				a.identities.add(c.Issuer, c.ID, c.Identity)
+				a.identities.add(string(c.Issuer), c.ID, c.Identity())
 			}
 		}
 		for _, grant := range next.Grants {
-			a.grants.add(grant.Grantee, grant.ID, grant)
+			a.grants.add(grant.Grantee, grant.ID, grant.Wire())
 		}
 	}
+	return grantsChanged
 }
 
-func (a *access) forget(old store.Access) {
+func (a *access) forget(old *db.Access) {
 	for _, c := range old.Credentials {
 		delete(a.live, c.ID)
-		delete(a.tokens, c.Hash)
-		delete(a.identities[c.Issuer], c.ID)
+		delete(a.tokens, string(c.Hash))
+		delete(a.identities[string(c.Issuer)], c.ID)
 	}
 	for _, grant := range old.Grants {
 		delete(a.grants[grant.Grantee], grant.ID)
@@ -81,10 +85,10 @@ func (a *access) reach(caller policy.Caller) policy.Reach {
 }
 
 // Token returns the token with a hash, or nil if none may act. It may have expired.
-func (c *Catalog) Token(hash store.Hash) *store.Credential {
+func (c *Catalog) Token(hash []byte) *db.Credential {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return c.state.access.tokens[hash]
+	return c.state.access.tokens[string(hash)]
 }
 
 // Identities returns an issuer's identities that may act. They may have expired.

@@ -48,7 +48,7 @@ func (c *Catalog) Body(e *Entry) []byte {
 	return body
 }
 
-// Offer caches a descriptor that was read from the store, if it is still a skill's latest.
+// Offer caches a descriptor that was read from the database, if it is still a skill's latest.
 func (c *Catalog) Offer(key, digest string, body []byte) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()

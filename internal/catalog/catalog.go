@@ -1,7 +1,7 @@
 // Package catalog keeps the latest version of every skill in memory, with the credentials and
 // grants that decide who sees them, and answers look-ups, lists and searches from there.
 //
-// It is derived from the store, and holds no authority. Call [Catalog.Confirm] when a request
+// It is derived from the database, and holds no authority. Call [Catalog.Confirm] when a request
 // arrives: what the catalog answers after that is at least as new as every write acknowledged before.
 package catalog
 
@@ -12,13 +12,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/skill"
-	"github.com/skillregistry/skill-registry/store"
 )
 
-// A Catalog is the in-memory view of one store.
+// A Catalog is the in-memory view of one database.
 type Catalog struct {
-	store   *store.Store
+	db      *db.DB
 	edition skill.Edition
 	log     *slog.Logger
 
@@ -32,9 +32,9 @@ type Catalog struct {
 	feed  chan struct{} // closed and replaced when what anonymous callers find changes
 }
 
-// Open loads a catalog, and follows the store until Close.
-func Open(ctx context.Context, db *store.Store, edition skill.Edition, log *slog.Logger) (*Catalog, error) {
-	c := &Catalog{store: db, edition: edition, log: log, feed: make(chan struct{})}
+// Open loads a catalog, and follows the database until Close.
+func Open(ctx context.Context, database *db.DB, edition skill.Edition, log *slog.Logger) (*Catalog, error) {
+	c := &Catalog{db: database, edition: edition, log: log, feed: make(chan struct{})}
 	c.rounds.wake = make(chan struct{}, 1)
 	if err := c.reload(ctx); err != nil {
 		return nil, fmt.Errorf("load the catalog: %w", err)
@@ -49,12 +49,15 @@ func Open(ctx context.Context, db *store.Store, edition skill.Edition, log *slog
 	return c, nil
 }
 
-// Close stops following the store.
+// Edition is the protocol's edition that the catalog holds.
+func (c *Catalog) Edition() skill.Edition { return c.edition }
+
+// Close stops following the database.
 func (c *Catalog) Close() { c.stop() }
 
 // apply moves the state to a later head of the same history.
-func (c *Catalog) apply(update *store.Update, faces []store.Face) {
-	changes := newPreparer(c.edition, c.log, len(faces) > 20).prepareAll(faces)
+func (c *Catalog) apply(update *db.Update, rows []db.SkillVersion) {
+	changes := newPreparer(c.edition, c.log, len(rows) > 20).prepareAll(rows)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, change := range changes {

@@ -29,7 +29,7 @@ type Entry struct {
 	Trust       policy.Trust
 	publishedAt int64 // Unix microseconds
 
-	// doc is the entry's number in bitmaps and in the search index. A skill that strangers may
+	// doc is the entry's number in bitmaps and in the search index. A skill that anonymous callers may
 	// list but not read has a second number, stub, under which only its index entry is filed.
 	// Each caller sees one of the two. Otherwise they are equal.
 	doc, stub uint32
@@ -133,7 +133,8 @@ func (e *Entry) IndexEntry(skillsURL string) skill.IndexEntry {
 // details is the entry's wire.Details for a caller with the given sight. Domains are the owner's
 // verified ones.
 func (e *Entry) details(sight policy.Sight, domains []string, now time.Time) *wire.Details {
-	d := &wire.Details{Account: e.Account(), Tags: []string{}, Status: e.Status(), Reason: e.Reason(), PublishedAt: time.UnixMicro(e.publishedAt).UTC()}
+	d := &wire.Details{Account: e.Account(), Tags: []string{}, Status: e.Status(), Reason: e.Reason()}
+	d.PublishedAt = time.UnixMicro(e.publishedAt).UTC()
 	if sight == policy.Readable {
 		d.Provider, d.AuthType, d.Digest, d.Trust = e.part(partProvider), e.class.Value().auth, e.Digest(), e.Trust.At(now)
 		d.Tags = slices.AppendSeq(d.Tags, e.tags())

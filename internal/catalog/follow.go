@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/skillregistry/skill-registry/store"
+	"github.com/skillregistry/skill-registry/internal/db"
 )
 
 // idlePoll is how often the log is followed when nobody reads, so that the first reader after
@@ -50,22 +50,23 @@ func (c *Catalog) follow(ctx context.Context) {
 }
 
 func (c *Catalog) catchUp(ctx context.Context) error {
-	head, err := c.store.Head(ctx)
+	head, err := c.db.Head(ctx)
 	if err != nil {
 		return err
 	}
 	if at := c.state.head; head != at {
-		var faces []store.Face
-		update, err := c.store.Since(ctx, at, head, func(face store.Face) { faces = append(faces, face) })
+		var rows []db.SkillVersion
+		update, err := c.db.Since(ctx, at, head, func(row db.SkillVersion) { rows = append(rows, row) })
 		if err != nil {
 			return err
 		}
 		if update == nil {
-			c.log.Warn("reloading the catalog, as the change log doesn't continue from it", "catalog_revision", at.Revision, "database_revision", head.Revision)
+			c.log.Warn("reloading the catalog, as the change log doesn't continue from it",
+				"catalog_revision", at.Revision, "database_revision", head.Revision)
 			c.reloads.Add(1)
 			return c.reload(ctx)
 		}
-		c.apply(update, faces)
+		c.apply(update, rows)
 	}
 	c.markConfirmed()
 	return nil

@@ -5,12 +5,12 @@ import (
 	"runtime"
 	"sync"
 
-	"github.com/skillregistry/skill-registry/store"
+	"github.com/skillregistry/skill-registry/internal/db"
 )
 
 // reload builds a new state beside the old one, and then swaps them.
 func (c *Catalog) reload(ctx context.Context) error {
-	next, err := c.build(func(each func(store.Face)) (*store.Update, error) { return c.store.Load(ctx, each) })
+	next, err := c.build(func(each func(db.SkillVersion)) (*db.Update, error) { return c.db.Load(ctx, each) })
 	if err != nil {
 		return err
 	}
@@ -23,11 +23,11 @@ func (c *Catalog) reload(ctx context.Context) error {
 }
 
 // build makes a state, on every core, from a function that reads each skill once.
-func (c *Catalog) build(read func(each func(store.Face)) (*store.Update, error)) (*state, error) {
+func (c *Catalog) build(read func(each func(db.SkillVersion)) (*db.Update, error)) (*state, error) {
 	const chunkSize = 256
 	next, cores := newState(c.edition), runtime.GOMAXPROCS(0)
 	// A few chunks go round between the reader and the workers.
-	full, empty := make(chan []store.Face, cores+4), make(chan []store.Face, cores+4)
+	full, empty := make(chan []db.SkillVersion, cores+4), make(chan []db.SkillVersion, cores+4)
 	for range cap(empty) {
 		empty <- nil
 	}
@@ -52,8 +52,8 @@ func (c *Catalog) build(read func(each func(store.Face)) (*store.Update, error))
 		})
 	}
 	chunk := <-empty
-	update, err := read(func(face store.Face) {
-		if chunk = append(chunk, face); len(chunk) == chunkSize {
+	update, err := read(func(row db.SkillVersion) {
+		if chunk = append(chunk, row); len(chunk) == chunkSize {
 			full <- chunk
 			chunk = <-empty
 		}
@@ -72,17 +72,17 @@ func (c *Catalog) build(read func(each func(store.Face)) (*store.Update, error))
 // keyAll enters every filed entry under its key. One by one, as they arrive, that costs several
 // times as much in a large catalog: the map would grow, and each way down the tree would miss the cache.
 func (s *state) keyAll() {
-	items := make([]item, 0, len(s.byDoc))
-	for doc, e := range s.byDoc {
-		if int(e.doc) == doc {
+	items := make([]item, 0, s.byDoc.Len())
+	for doc, e := range s.byDoc.All {
+		if e.doc == doc {
 			items = append(items, e.item())
 		}
 	}
 	var hashing sync.WaitGroup
 	defer hashing.Wait()
 	hashing.Go(func() {
-		s.byKey = make(map[string]*Entry, len(s.byDoc))
-		for _, e := range s.byDoc {
+		s.byKey = make(map[string]*Entry, s.byDoc.Len())
+		for _, e := range s.byDoc.All {
 			s.byKey[e.Key] = e
 		}
 	})

@@ -9,10 +9,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/internal/search"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
-	"github.com/skillregistry/skill-registry/store"
 )
 
 // A change is the new state of one skill, made ready outside the lock.
@@ -62,29 +62,29 @@ func newPreparer(edition skill.Edition, log *slog.Logger, many bool) *preparer {
 	return &preparer{edition: edition, log: log, analyze: search.Analyze}
 }
 
-func (p *preparer) prepareAll(faces []store.Face) []change {
-	changes := make([]change, len(faces))
-	for i := range faces {
-		changes[i] = p.prepare(&faces[i])
+func (p *preparer) prepareAll(rows []db.SkillVersion) []change {
+	changes := make([]change, len(rows))
+	for i := range rows {
+		changes[i] = p.prepare(&rows[i])
 	}
 	return changes
 }
 
-func (p *preparer) prepare(face *store.Face) change {
-	c := change{key: face.Key}
-	if !face.Live() {
+func (p *preparer) prepare(row *db.SkillVersion) change {
+	c := change{key: row.Key}
+	if !row.Live() {
 		return c
 	}
 	d := &p.summary
 	*d = summary{Inputs: d.Inputs[:0], Tags: d.Tags[:0]}
-	if err := json.Unmarshal(face.Body, d, jsontext.AllowDuplicateNames(true)); err != nil {
-		p.log.Error("a stored descriptor is damaged, and is left out of the catalog", "id", face.ID)
+	if err := json.Unmarshal(row.Body, d, jsontext.AllowDuplicateNames(true)); err != nil {
+		p.log.Error("a stored descriptor is damaged, and is left out of the catalog", "id", row.ID)
 		return c
 	}
-	c.entry, c.body = p.entry(face, d), face.Body
+	c.entry, c.body = p.entry(row, d), row.Body
 
-	text := search.Text{ID: face.ID, Name: d.Name, Description: d.Description}
-	if policy.SightOf(p.edition, false, face.Access) == policy.Listed {
+	text := search.Text{ID: row.ID, Name: d.Name, Description: d.Description}
+	if policy.SightOf(p.edition, false, row.Access) == policy.Listed {
 		c.stubTerms = p.analyze(text)
 	}
 	text.Tags, text.Inputs = d.Tags, d.Inputs
@@ -92,11 +92,11 @@ func (p *preparer) prepare(face *store.Face) change {
 	return c
 }
 
-func (p *preparer) entry(face *store.Face, d *summary) *Entry {
+func (p *preparer) entry(row *db.SkillVersion, d *summary) *Entry {
 	major, _, _ := strings.Cut(d.Protocol.Version, ".")
 	e := &Entry{
-		Key: face.Key, Trust: face.Trust, publishedAt: face.PublishedAt.UnixMicro(),
-		class: unique.Make(class{face.Account, face.Access, face.Status, major, d.CapabilityType, d.Auth.Type}),
+		Key: row.Key, Trust: row.Trust, publishedAt: row.PublishedAt.UnixMicro(),
+		class: unique.Make(class{row.Account, row.Access, row.Status, major, d.CapabilityType, d.Auth.Type}),
 	}
 	var host string
 	if u, err := url.Parse(d.Endpoint.URL); err == nil {
@@ -104,11 +104,12 @@ func (p *preparer) entry(face *store.Face, d *summary) *Entry {
 	}
 	text := p.text[:0]
 	for i, value := range [partCount]string{
-		partID: face.ID, partDigest: face.Digest, partVersion: face.Release.Version, partReason: face.Reason, partProvider: d.Provider.Name, partHost: host,
+		partID: row.ID, partDigest: row.Digest, partVersion: row.Release.Version,
+		partReason: row.Reason, partProvider: d.Provider.Name, partHost: host,
 	} {
 		switch part(i) {
 		case partOpening:
-			text = appendOpening(text, face, d)
+			text = appendOpening(text, row, d)
 		case partTags:
 			for _, tag := range d.Tags {
 				text = append(append(text, tag...), tagEnd...)
@@ -122,10 +123,10 @@ func (p *preparer) entry(face *store.Face, d *summary) *Entry {
 	return e
 }
 
-func appendOpening(buf []byte, face *store.Face, d *summary) []byte {
+func appendOpening(buf []byte, row *db.SkillVersion, d *summary) []byte {
 	for _, field := range [...][2]string{
-		{`{"id":`, face.ID}, {`,"name":`, d.Name}, {`,"capability_type":`, string(d.CapabilityType)},
-		{`,"description":`, d.Description}, {`,"access":`, string(face.Access)}, {`,"version":`, face.Release.Version},
+		{`{"id":`, row.ID}, {`,"name":`, d.Name}, {`,"capability_type":`, string(d.CapabilityType)},
+		{`,"description":`, d.Description}, {`,"access":`, string(row.Access)}, {`,"version":`, row.Release.Version},
 	} {
 		buf, _ = jsontext.AppendQuote(append(buf, field[0]...), field[1]) // admission refused invalid UTF-8
 	}

@@ -5,18 +5,18 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/skill"
-	"github.com/skillregistry/skill-registry/store"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
 func TestNothingOfOneSkillPassesToTheNextThatIsPrepared(t *testing.T) {
-	private, public := face("private", wire.Active, skill.Private, "a"), face("public", wire.Active, skill.Public, "b")
+	private, public := rowOf("private", wire.Active, skill.Private, "a"), rowOf("public", wire.Active, skill.Public, "b")
 	private.Body = []byte(`{"name":"merger","description":"secret","provider":{"name":"hidden"},"endpoint":{"url":"https://inside.example"},
 		"auth":{"type":"oauth2"},"tags":["x","y"],"inputs":[{"name":"price","description":"confidential"},{"name":"date"}]}`)
 	public.Body = []byte(`{"inputs":[{"name":"city"}]}`)
-	prepared := func(faces ...store.Face) change {
-		return newPreparer(skill.Standard, slog.Default(), true).prepareAll(faces)[len(faces)-1]
+	prepared := func(rows ...db.SkillVersion) change {
+		return newPreparer(skill.Standard, slog.Default(), true).prepareAll(rows)[len(rows)-1]
 	}
 	if after, alone := prepared(private, public), prepared(public); !reflect.DeepEqual(after, alone) {
 		t.Errorf("got %+v with %+v, want %+v with %+v", after, *after.entry, alone, *alone.entry)

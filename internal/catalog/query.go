@@ -69,27 +69,15 @@ func (l *Listing) Details(hit Hit) *wire.Details {
 
 // List answers a query with what the caller may see.
 func (c *Catalog) List(caller policy.Caller, q *Query) (*Listing, error) {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	s := c.state
-	v, err := s.view(caller)
-	if err != nil {
-		return nil, err
+	l, ranking, err := c.beginList(caller, q)
+	if err != nil || q.Limit == 0 {
+		return l, err
 	}
-	l := &Listing{domains: s.access.domains, now: time.Now()}
-	sel := s.selection(caller, v, &q.Filter, l.now)
-	hits := make([]Hit, 0, min(q.Limit+1, sel.total))
-	if q.Text != "" {
-		found := s.search(v, sel, search.Query{Text: q.Text, After: q.After, Limit: q.Limit + 1})
-		for _, hit := range found.Hits {
-			hits = append(hits, s.byDoc[hit.Doc].item().hit(hit.Doc, hit.Score))
-		}
-		l.Total = found.Total
+	var hits []Hit
+	if ranking != nil {
+		hits, l.Total = ranking.finish()
 	} else {
-		l.Total, l.Hits = sel.total, sel.walk(s.frozen, q.After)
-		if q.Limit == 0 {
-			return l, nil
-		}
+		hits = make([]Hit, 0, min(q.Limit+1, l.Total))
 		for hit := range l.Hits {
 			if hits = append(hits, hit); len(hits) > q.Limit {
 				break
@@ -105,14 +93,23 @@ func (c *Catalog) List(caller policy.Caller, q *Query) (*Listing, error) {
 	return l, nil
 }
 
-func (s *state) search(v *view, sel *selection, q search.Query) search.Result {
-	if sel.total == 0 {
-		return search.Result{}
+// beginList is all of a list that needs the lock. It returns every selected skill by id and, if the
+// query has text, a ranking of them to finish.
+func (c *Catalog) beginList(caller policy.Caller, q *Query) (*Listing, *ranking, error) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	s := c.state
+	v, err := s.view(caller)
+	if err != nil {
+		return nil, nil, err
 	}
-	if q.Scope = v.scope(); !sel.whole {
-		q.Filter = sel.docs
+	l := &Listing{domains: s.access.domains, now: time.Now()}
+	sel := s.selection(caller, v, &q.Filter, l.now)
+	l.Total, l.Hits = sel.total, sel.walk(s.frozen, q.After)
+	if q.Text == "" || q.Limit == 0 || sel.total == 0 {
+		return l, nil, nil
 	}
-	return s.index.Search(q)
+	return l, s.beginRanking(v, sel, search.Query{Text: q.Text, After: q.After, Limit: q.Limit + 1}), nil
 }
 
 func (it item) hit(doc uint32, score float32) Hit {
@@ -172,8 +169,8 @@ func (c *Catalog) Count(caller policy.Caller, q *Query) (*Counts, error) {
 	count := func(by facet, f Filter) []Count {
 		sel := s.selection(caller, v, &f, time.Now())
 		docs := sel.docs
-		if q.Text != "" {
-			docs = s.search(v, sel, search.Query{Text: q.Text, Limit: 1, Matches: true}).Matches
+		if q.Text != "" && sel.total > 0 {
+			docs = s.index.Search(sel.confine(v, search.Query{Text: q.Text, Matches: true})).Matches
 		}
 		return s.count(by, roaring.FromDense(docs, true))
 	}

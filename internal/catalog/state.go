@@ -7,20 +7,20 @@ import (
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/google/btree"
 
+	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/internal/search"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
-	"github.com/skillregistry/skill-registry/store"
 )
 
 // state is everything in the catalog, at one head.
 type state struct {
 	edition      skill.Edition
-	head         store.Head
+	head         db.Head
 	feedRevision int64
 
 	byKey  map[string]*Entry
-	byDoc  []*Entry
+	byDoc  search.Table[*Entry]
 	unused []uint32 // document numbers to use again
 	order  *btree.BTreeG[item]
 	// frozen is a copy-on-write clone of order, which a slow reader can walk without a lock.
@@ -30,7 +30,7 @@ type state struct {
 	bodies bodies
 
 	access access
-	cache  *viewCache
+	cache  *viewCache // nil from a put until the next advance
 }
 
 // An item repeats what a walk needs of its entry, so that those it passes over are never loaded.
@@ -56,7 +56,7 @@ const (
 	byTag
 	byAccount
 	byProtocolMajor
-	forStrangers // one value, "": what a caller without reach sees
+	forAnonymous // one value, "": what a caller without reach sees
 	guardedOf    // by account: the documents that need reach
 	stubsOf      // by account: the stubs, which reach replaces with their documents
 	facetCount
@@ -74,15 +74,17 @@ func newState(edition skill.Edition) *state {
 }
 
 // advance ends a series of puts.
-func (s *state) advance(update *store.Update) {
+func (s *state) advance(update *db.Update) {
 	s.head, s.feedRevision = update.Head, update.FeedRevision
-	s.access.replace(update.Accounts)
+	if grantsChanged := s.access.replace(update.Accounts); grantsChanged || s.cache == nil {
+		s.cache = &viewCache{}
+	}
 	s.frozen = s.order.Clone()
-	s.cache = &viewCache{}
 }
 
 // put applies a change.
 func (s *state) put(c change) {
+	s.cache = nil
 	if old := s.byKey[c.key]; old != nil {
 		s.remove(old)
 	}
@@ -128,20 +130,18 @@ func (s *state) remove(e *Entry) {
 	})
 	for _, doc := range e.docs() {
 		s.index.Remove(doc)
-		s.byDoc[doc] = nil
+		s.byDoc.Set(doc, nil, s.index.Shared())
 		s.unused = append(s.unused, doc)
 	}
 }
 
 func (s *state) number(e *Entry) uint32 {
+	doc := uint32(s.byDoc.Len()) //nolint:gosec // memory runs out long before
 	if n := len(s.unused); n > 0 {
-		doc := s.unused[n-1]
-		s.unused = s.unused[:n-1]
-		s.byDoc[doc] = e
-		return doc
+		doc, s.unused = s.unused[n-1], s.unused[:n-1]
 	}
-	s.byDoc = append(s.byDoc, e)
-	return uint32(len(s.byDoc) - 1) //nolint:gosec // memory runs out long before
+	s.byDoc.Set(doc, e, s.index.Shared())
+	return doc
 }
 
 func (e *Entry) docs() []uint32 {
@@ -166,7 +166,7 @@ func (s *state) eachFacet(e *Entry, file func(f facet, value string, doc uint32)
 	}
 	sight := policy.SightOf(s.edition, false, e.access())
 	if sight != policy.Hidden {
-		file(forStrangers, "", e.stub)
+		file(forAnonymous, "", e.stub)
 	}
 	if sight != policy.Readable {
 		file(guardedOf, class.account, e.doc)

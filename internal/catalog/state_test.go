@@ -7,27 +7,27 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/internal/proptest"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
-	"github.com/skillregistry/skill-registry/store"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
-func face(id string, status wire.Status, access skill.Access, word string) store.Face {
-	return store.Face{ID: id, Account: word, Version: store.Version{
+func rowOf(id string, status wire.Status, access skill.Access, word string) db.SkillVersion {
+	return db.SkillVersion{ID: id, Account: word, Version: db.Version{
 		Key: id, Release: policy.Release{Version: "1.0.0", Status: status, Access: access},
 		Body: fmt.Appendf(nil, `{"protocol":{"version":"1.0"},"name":%q,"capability_type":"api","description":"does it","tags":[%[1]q,%[1]q]}`, word),
 	}}
 }
 
-func catalogOf(faces ...store.Face) *Catalog {
+func catalogOf(rows ...db.SkillVersion) *Catalog {
 	c := &Catalog{edition: skill.Signed, log: slog.Default()}
-	c.state, _ = c.build(func(each func(store.Face)) (*store.Update, error) {
-		for _, f := range faces {
+	c.state, _ = c.build(func(each func(db.SkillVersion)) (*db.Update, error) {
+		for _, f := range rows {
 			each(f)
 		}
-		return &store.Update{Accounts: []store.Access{{Name: "red", Credentials: []store.Credential{{Identity: wire.Identity{ID: "t"}}}}}}, nil
+		return &db.Update{Accounts: map[string]*db.Access{"red": {Credentials: []db.Credential{{Owned: db.Owned{ID: "t"}}}}}}, nil
 	})
 	return c
 }
@@ -52,24 +52,24 @@ func answers(t *rapid.T, c *Catalog) (all []string) {
 func TestAfterAnyWritesItAnswersAsARebuildAndHasNotGrown(t *testing.T) {
 	const ids = 6
 	proptest.Check(t, func(t *rapid.T) {
-		churned, latest := catalogOf(), map[string]store.Face{}
+		churned, latest := catalogOf(), map[string]db.SkillVersion{}
 		for range rapid.IntRange(1, 60).Draw(t, "writes") {
-			f := face(fmt.Sprint("s", rapid.IntRange(1, ids).Draw(t, "id")), rapid.SampledFrom([]wire.Status{wire.Active, wire.Yanked}).Draw(t, "status"),
+			f := rowOf(fmt.Sprint("s", rapid.IntRange(1, ids).Draw(t, "id")), rapid.SampledFrom([]wire.Status{wire.Active, wire.Yanked}).Draw(t, "status"),
 				rapid.SampledFrom(skill.AccessLevels()).Draw(t, "access"), rapid.SampledFrom([]string{"red", "green", "blue"}).Draw(t, "word"))
 			latest[f.ID] = f
-			churned.apply(&store.Update{}, []store.Face{f})
+			churned.apply(&db.Update{}, []db.SkillVersion{f})
 		}
-		var faces []store.Face
+		var rows []db.SkillVersion
 		for _, f := range latest {
-			faces = append(faces, f)
+			rows = append(rows, f)
 		}
-		rebuilt := catalogOf(faces...)
+		rebuilt := catalogOf(rows...)
 		if got, want := fmt.Sprint(answers(t, churned)), fmt.Sprint(answers(t, rebuilt)); got != want {
 			t.Fatalf("got  %s\nwant %s", got, want)
 		}
 		for f := range facetCount {
-			if len(churned.state.facets[f]) != len(rebuilt.state.facets[f]) || len(churned.state.byDoc) > 2*ids {
-				t.Fatalf("facet %d has %d values, for %d documents", f, len(churned.state.facets[f]), len(churned.state.byDoc))
+			if len(churned.state.facets[f]) != len(rebuilt.state.facets[f]) || churned.state.byDoc.Len() > 2*ids {
+				t.Fatalf("facet %d has %d values, for %d documents", f, len(churned.state.facets[f]), churned.state.byDoc.Len())
 			}
 		}
 	})
@@ -77,16 +77,16 @@ func TestAfterAnyWritesItAnswersAsARebuildAndHasNotGrown(t *testing.T) {
 
 // A small selection in a large catalog is sorted rather than walked, and a listing outlives writes.
 func TestAListingKeepsItsSnapshot(t *testing.T) {
-	var faces []store.Face
+	var rows []db.SkillVersion
 	for i := range 400 {
-		faces = append(faces, face(fmt.Sprintf("s%03d", 399-i), wire.Active, skill.Public, map[bool]string{true: "rare", false: "common"}[i%100 == 0]))
+		rows = append(rows, rowOf(fmt.Sprintf("s%03d", 399-i), wire.Active, skill.Public, map[bool]string{true: "rare", false: "common"}[i%100 == 0]))
 	}
-	c := catalogOf(faces...)
+	c := catalogOf(rows...)
 	rare := Filter{Tags: []string{"RARE"}}
 	whole, _ := c.List(policy.Caller{}, &Query{})
 	first, _ := c.List(policy.Caller{}, &Query{Filter: rare, Limit: 1})
 	rest, _ := c.List(policy.Caller{}, &Query{Filter: rare, After: first.Next})
-	c.apply(&store.Update{}, []store.Face{face("s199", wire.Yanked, skill.Public, ""), face("s1990", wire.Active, skill.Private, "rare")})
+	c.apply(&db.Update{}, []db.SkillVersion{rowOf("s199", wire.Yanked, skill.Public, ""), rowOf("s1990", wire.Active, skill.Private, "rare")})
 	for listing, want := range map[*Listing]string{whole: "400 s000 s399", first: "1 s099 s099", rest: "3 s199 s399"} {
 		var ids []string
 		for hit := range listing.Hits {
@@ -96,6 +96,41 @@ func TestAListingKeepsItsSnapshot(t *testing.T) {
 		}
 		if got := fmt.Sprint(len(ids), " ", ids[0], " ", ids[len(ids)-1]); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestARankingHoldsNoLockAndKeepsItsSnapshot(t *testing.T) {
+	c := catalogOf(rowOf("old", wire.Active, skill.Public, "red"))
+	_, ranking, err := c.beginList(policy.Caller{}, &Query{Text: "red", Limit: 5})
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The private skill takes the number that the public one had.
+	c.apply(&db.Update{}, []db.SkillVersion{rowOf("old", wire.Yanked, skill.Public, ""), rowOf("new", wire.Active, skill.Private, "red")})
+	if hits, total := ranking.finish(); total != 1 || len(hits) != 1 || hits[0].ID() != "old" {
+		t.Errorf("got %d in all, and %+v", total, hits)
+	}
+}
+
+func TestViewsOutliveAWriteThatChangesNoSkillOrGrant(t *testing.T) {
+	c := catalogOf()
+	token, grant := db.Credential{Owned: db.Owned{ID: "u"}}, db.Grant{Owned: db.Owned{ID: "g"}, Grantee: "red"}
+	for i, step := range []struct {
+		account db.Access
+		skills  []db.SkillVersion
+		kept    bool
+	}{
+		{db.Access{Credentials: []db.Credential{token}}, nil, true},
+		{db.Access{Grants: []db.Grant{grant}}, nil, false},
+		{db.Access{Grants: []db.Grant{grant}, Domains: []string{"blue.example"}}, nil, true},
+		{db.Access{}, nil, false},
+		{db.Access{}, []db.SkillVersion{rowOf("a", wire.Active, skill.Public, "red")}, false},
+	} {
+		before, _ := c.state.view(policy.Caller{})
+		c.apply(&db.Update{Accounts: map[string]*db.Access{"blue": &step.account}}, step.skills)
+		if after, _ := c.state.view(policy.Caller{}); (after == before) != step.kept {
+			t.Errorf("step %d: want the view kept: %v", i, step.kept)
 		}
 	}
 }

@@ -36,8 +36,8 @@ func (f *Filter) key() string {
 	return b.String() + f.Protocol + f.Trust
 }
 
-// viewCache keeps the views and selections of one head. Each is a few bits a skill, and quick to
-// work out, but not as quick as the page that is cut from it.
+// viewCache keeps views and selections until a skill or a grant changes. Each is a few bits a skill,
+// and quick to work out, but not as quick as the page that is cut from it.
 type viewCache struct {
 	views      memo[string, *view] // by credential
 	selections memo[selectionKey, *selection]
@@ -100,7 +100,7 @@ func (s *state) view(caller policy.Caller) (*view, error) {
 }
 
 func (s *state) visibleTo(reach policy.Reach) *roaring.Bitmap {
-	visible := s.anyOf(forStrangers, "")
+	visible := s.anyOf(forAnonymous, "")
 	accounts := reach.Accounts
 	if reach.All {
 		accounts = nil
@@ -177,7 +177,7 @@ func (s *state) choose(v *view, f *Filter, now time.Time) *selection {
 	if sel.total*64 < len(s.byKey) {
 		sel.few = make([]item, 0, sel.total)
 		docs.Iterate(func(doc uint32) bool {
-			sel.few = append(sel.few, s.byDoc[doc].item())
+			sel.few = append(sel.few, s.byDoc.At(doc).item())
 			return true
 		})
 		sortItems(sel.few)
@@ -186,7 +186,7 @@ func (s *state) choose(v *view, f *Filter, now time.Time) *selection {
 }
 
 func (s *state) under(prefixes []string) *roaring.Bitmap {
-	docs := make([]uint64, len(s.byDoc)/64+1)
+	docs := make([]uint64, s.byDoc.Len()/64+1)
 	covered := "\x00" // the last prefix walked: those inside it sort next, and need no walk
 	for _, prefix := range slices.Sorted(slices.Values(prefixes)) {
 		if strings.HasPrefix(prefix, covered) {
@@ -207,7 +207,7 @@ func (s *state) under(prefixes []string) *roaring.Bitmap {
 func (s *state) withTrust(docs *roaring.Bitmap, verified bool, now time.Time) (kept *roaring.Bitmap, until time.Time) {
 	kept = roaring.New()
 	docs.Iterate(func(doc uint32) bool {
-		e := s.byDoc[doc]
+		e := s.byDoc.At(doc)
 		step := e.Trust.Step(now)
 		if doc == e.doc && (step.Reason == "") == verified {
 			kept.Add(doc)

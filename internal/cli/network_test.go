@@ -16,7 +16,7 @@ func TestDomains(t *testing.T) {
 	record.Store(new("unrelated"))
 	outside := registrytest.Offline()
 	outside.LookupTXT = func(context.Context, string) ([]string, error) { return []string{*record.Load()}, nil }
-	sh := adminShell(t, func(c *server.Config) { c.Outside = origin.New(outside) })
+	sh := adminShell(t, func(c *server.Config) { c.Outbound = origin.New(outside) })
 	acme := sh.newAccount("acme")
 
 	added := acme.ok("domain", "add", "acme.example")

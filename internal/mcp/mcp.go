@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/skillregistry/skill-registry/internal/gate"
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/internal/parallel"
 	"github.com/skillregistry/skill-registry/policy"
 )
 
@@ -39,12 +39,8 @@ func Mount(router *echo.Echo, g *gate.Gate) {
 		DisableLocalhostProtection: true,
 	})
 	router.POST("/mcp", func(c echo.Context) error {
-		x := g.Exchange(c.Response(), c.Request())
-		defer x.End()
-		if err := x.BeginWithHeaders(); err != nil {
-			return err
-		}
-		body, err := x.ReadSmallBody()
+		x := gate.From(c)
+		body, err := x.ReadSmallBody(x.Request)
 		if err != nil {
 			return err
 		}
@@ -52,11 +48,11 @@ func Mount(router *echo.Echo, g *gate.Gate) {
 			// A batch would be many searches for the price of one.
 			return policy.Invalid("", "send one JSON-RPC message a request", "object", "array")
 		}
-		r := c.Request().WithContext(context.WithValue(c.Request().Context(), exchangeKey{}, &x))
+		r := c.Request().WithContext(context.WithValue(c.Request().Context(), exchangeKey{}, x))
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		transport.ServeHTTP(uncached{c.Response()}, r)
 		return nil
-	})
+	}, gate.ByCredentials(g.Service.Auth.Begin, gate.HeaderCredentials))
 }
 
 // uncached overrides the transport's Cache-Control, which would let a shared cache keep a reply.
@@ -87,17 +83,14 @@ func tool[In any](run func(context.Context, *gate.Exchange, In) (any, error)) sd
 			_, refusal := x.Failure(err)
 			return nil, nil, refusal
 		}
-		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: string(text)}}, StructuredContent: json.RawMessage(text)}, nil, nil
+		content := []sdk.Content{&sdk.TextContent{Text: string(text)}}
+		return &sdk.CallToolResult{Content: content, StructuredContent: json.RawMessage(text)}, nil, nil
 	}
 }
 
 // encode also stops a panic, as the SDK runs tools on goroutines of its own.
 func encode(run func() (any, error)) (text []byte, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v", cause)
-		}
-	}()
+	defer parallel.Recover(&err)
 	result, err := run()
 	if err != nil {
 		return nil, err

@@ -11,8 +11,8 @@ import (
 
 	"github.com/skillregistry/skill-registry/internal/catalog"
 	"github.com/skillregistry/skill-registry/internal/gate"
-	"github.com/skillregistry/skill-registry/internal/service"
-	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/internal/service/discover"
+	"github.com/skillregistry/skill-registry/internal/service/request"
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
 )
@@ -55,11 +55,11 @@ type found struct {
 }
 
 func searchSkills(_ context.Context, x *gate.Exchange, in searchInput) (any, error) {
-	ask := service.Search{Text: in.Query, Filter: catalog.Filter{Tags: in.Tags}, Paging: service.Paging{Limit: cmp.Or(in.Limit, defaultLimit)}}
+	ask := discover.Query{Text: in.Query, Filter: catalog.Filter{Tags: in.Tags}, Page: request.Page{Limit: cmp.Or(in.Limit, defaultLimit)}}
 	if in.Type != "" {
 		ask.Types = []string{in.Type}
 	}
-	listing, err := x.Session.List(ask)
+	listing, err := discover.Search(x.Session, ask)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,8 @@ func searchSkills(_ context.Context, x *gate.Exchange, in searchInput) (any, err
 			e.Description = strings.TrimSpace(string(runes[:descriptionLength])) + "…"
 		}
 		skills = append(skills, found{
-			e.ID, e.Name, e.Description, e.CapabilityType, e.Version, e.Access, hit.Status() == wire.Deprecated, details.VerifiedDomain, details.Trust,
+			e.ID, e.Name, e.Description, e.CapabilityType, e.Version, e.Access,
+			hit.Status() == wire.Deprecated, details.VerifiedDomain, details.Trust,
 		})
 	}
 	return map[string]any{"skills": skills, "total": listing.Total}, nil
@@ -82,10 +83,7 @@ type getInput struct {
 }
 
 func getSkill(ctx context.Context, x *gate.Exchange, in getInput) (any, error) {
-	if !policy.IsID(in.ID) {
-		return nil, policy.NoSkill(in.ID, in.Version)
-	}
-	d, err := x.Session.Descriptor(ctx, in.ID, in.Version, "")
+	d, err := discover.Get(ctx, x.Session, in.ID, in.Version, "")
 	if err != nil {
 		return nil, err
 	}

@@ -12,10 +12,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
 	"github.com/skillregistry/skill-registry/internal/service"
 	"github.com/skillregistry/skill-registry/policy"
-	"github.com/skillregistry/skill-registry/store"
 )
 
 // A Monitor observes one replica.
@@ -44,7 +44,7 @@ var refusalReasons = map[int]string{
 }
 
 // New returns a Monitor.
-func New(svc *service.Service, db *store.Store, log *slog.Logger) *Monitor {
+func New(svc *service.Service, database *db.DB, log *slog.Logger) *Monitor {
 	m := &Monitor{
 		log: log, registry: prometheus.NewRegistry(),
 		requests: prometheus.NewCounterVec(prometheus.CounterOpts{
@@ -67,17 +67,27 @@ func New(svc *service.Service, db *store.Store, log *slog.Logger) *Monitor {
 	counter := func(name, help string, value func() float64) prometheus.Collector {
 		return prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "registry_" + name, Help: help}, value)
 	}
+	pool := database.PoolStats
 	m.registry.MustRegister(
 		m.requests, m.latency, m.refusals, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		gauge("catalog_skills", "Listed skills, private ones too.", func() float64 { return float64(svc.Stats().Skills) }),
-		gauge("catalog_revision", "The revision that the catalog has reached.", func() float64 { return float64(svc.Stats().Revision) }),
-		gauge("catalog_lag_seconds", "Time since the catalog was last known to be current.", func() float64 { return svc.Stats().Lag.Seconds() }),
-		counter("catalog_reloads_total", "Reloads, as after a restore or a failover.", func() float64 { return float64(svc.Stats().Reloads) }),
-		gauge("pool_connections", "Open database connections.", func() float64 { return float64(db.PoolStats().TotalConns()) }),
-		gauge("pool_connections_in_use", "Database connections in use.", func() float64 { return float64(db.PoolStats().AcquiredConns()) }),
-		gauge("pool_connections_max", "The size of the pool.", func() float64 { return float64(db.PoolStats().MaxConns()) }),
-		counter("pool_wait_seconds_total", "Time spent waiting for a connection.", func() float64 { return db.PoolStats().EmptyAcquireWaitTime().Seconds() }),
-		counter("pool_timeouts_total", "Waits for a connection that were given up.", func() float64 { return float64(db.PoolStats().CanceledAcquireCount()) }),
+		gauge("catalog_skills", "Listed skills, private ones too.",
+			func() float64 { return float64(svc.Stats().Skills) }),
+		gauge("catalog_revision", "The revision that the catalog has reached.",
+			func() float64 { return float64(svc.Stats().Revision) }),
+		gauge("catalog_lag_seconds", "Time since the catalog was last known to be current.",
+			func() float64 { return svc.Stats().Lag.Seconds() }),
+		counter("catalog_reloads_total", "Reloads, as after a restore or a failover.",
+			func() float64 { return float64(svc.Stats().Reloads) }),
+		gauge("pool_connections", "Open database connections.",
+			func() float64 { return float64(pool().TotalConns()) }),
+		gauge("pool_connections_in_use", "Database connections in use.",
+			func() float64 { return float64(pool().AcquiredConns()) }),
+		gauge("pool_connections_max", "The size of the pool.",
+			func() float64 { return float64(pool().MaxConns()) }),
+		counter("pool_wait_seconds_total", "Time spent waiting for a connection.",
+			func() float64 { return pool().EmptyAcquireWaitTime().Seconds() }),
+		counter("pool_timeouts_total", "Waits for a connection that were given up.",
+			func() float64 { return float64(pool().CanceledAcquireCount()) }),
 	)
 	return m
 }
@@ -100,12 +110,14 @@ func (m *Monitor) Observe(r *http.Request, route string, status int, took time.D
 	}
 	level := slog.LevelInfo
 	isRead := r.Method == http.MethodGet || r.Method == http.MethodHead || r.Method == http.MethodOptions || route == "/mcp"
-	if isRead && status != http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable {
+	shed := status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable
+	if isRead && status != http.StatusInternalServerError || shed {
 		level = slog.LevelDebug
 	}
 	if m.log.Enabled(r.Context(), level) {
 		m.log.LogAttrs(r.Context(), level, "request",
-			slog.String("request_id", id), slog.String("method", knownMethod(r.Method)), slog.String("path", jsondoc.Clip(policy.Redact(r.URL.Path))),
+			slog.String("request_id", id), slog.String("method", knownMethod(r.Method)),
+			slog.String("path", jsondoc.Clip(policy.Redact(r.URL.Path))),
 			slog.Int("status", status), slog.Duration("took", took), slog.String("peer", r.RemoteAddr))
 	}
 }

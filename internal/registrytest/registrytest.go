@@ -27,14 +27,14 @@ type Registry struct {
 type Option = func(*server.Config)
 
 // Start runs a registry on a free loopback port, on an empty schema unless an option gives a
-// DatabaseURL. It has no rate limit, and unless an option gives it an Outside it reaches nothing.
+// DatabaseURL. It has no rate limit, and unless an option gives it an Outbound it reaches nothing.
 // Whatever it logs as a fault of a request fails the test.
 func Start(t pgtest.TB, options ...Option) *Registry {
 	t.Helper()
 	config := server.Defaults()
 	config.Addr, config.RateLimit, config.AdminToken = "127.0.0.1:0", 0, "admin-token-for-tests-only-0001"
 	config.Log = slog.New(slog.NewTextHandler(faults{t}, &slog.HandlerOptions{Level: slog.LevelError}))
-	config.Outside = origin.New(Offline())
+	config.Outbound = origin.New(Offline())
 	for _, option := range options {
 		option(&config)
 	}

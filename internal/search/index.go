@@ -3,12 +3,14 @@ package search
 import (
 	"encoding/binary"
 	"sync"
+	"sync/atomic"
 )
 
 // An Index holds analysed skills. It isn't locked: Add and Remove need
-// exclusive access, while Scope and Search may run alongside each other.
+// exclusive access, while Scope and Plan may run alongside each other. A plan
+// needs no lock once it is made, as writes copy whatever an open one may read.
 type Index struct {
-	docs       []document
+	docs       Table[document]
 	live, open Set // both cover whole segments
 	ids, names exactTable
 
@@ -17,7 +19,8 @@ type Index struct {
 	unused   []uint32 // vacant positions in terms
 	spelling spellingTable
 
-	searchers sync.Pool
+	plans     sync.Pool
+	openPlans atomic.Int32
 }
 
 // A document is its key followed by the numbers of its terms, as varints. One
@@ -27,7 +30,7 @@ type document struct {
 	keyEnd int
 }
 
-func (d *document) key() string { return d.record[:d.keyEnd] }
+func (d document) key() string { return d.record[:d.keyEnd] }
 
 type term struct {
 	text          string
@@ -54,6 +57,9 @@ func New() *Index {
 	}
 }
 
+// Shared reports whether a plan is open, so that a write must copy what it changes.
+func (ix *Index) Shared() bool { return ix.openPlans.Load() > 0 }
+
 // Add files a document under a number, replacing any that has it. Numbers
 // should be small and dense. The key is the lower-case id, and breaks ties. A
 // guarded document is only in the scopes that name it.
@@ -76,12 +82,11 @@ func (ix *Index) Add(doc uint32, key string, terms Terms, guarded bool) {
 		if !ok {
 			number = ix.addTerm(string(text))
 		}
-		ix.terms[number].postings.insert(doc, impact)
+		ix.terms[number].postings.insert(doc, impact, ix.Shared())
 		ix.terms[number].adjust(guarded, 1)
 		record = binary.AppendUvarint(record, uint64(number))
 	}
-	ix.docs = extend(ix.docs, int(doc)+1)
-	ix.docs[doc] = document{record: string(record), keyEnd: len(key)}
+	ix.docs.Set(doc, document{record: string(record), keyEnd: len(key)}, ix.Shared())
 }
 
 // Remove forgets a document, and every word that it alone held. An unused
@@ -90,17 +95,17 @@ func (ix *Index) Remove(doc uint32) {
 	if !ix.live.Has(doc) {
 		return
 	}
-	d := ix.docs[doc]
+	d := ix.docs.At(doc)
 	for rest := []byte(d.record[d.keyEnd:]); len(rest) > 0; {
 		number, size := binary.Uvarint(rest)
 		rest = rest[size:]
 		t := &ix.terms[number]
 		t.adjust(!ix.open.Has(doc), -1)
-		if t.postings.remove(doc); len(t.postings) == 0 {
+		if t.postings.remove(doc, ix.Shared()); len(t.postings) == 0 {
 			ix.removeTerm(uint32(number)) //nolint:gosec // Add wrote it from a uint32
 		}
 	}
-	ix.docs[doc] = document{}
+	ix.docs.Set(doc, document{}, ix.Shared())
 	ix.ids.remove(doc)
 	ix.names.remove(doc)
 	ix.live.remove(doc)

@@ -28,7 +28,7 @@ func TestRemoveLeavesNothing(t *testing.T) {
 			t.Fatalf("term %+v is left", term)
 		}
 	}
-	for doc, d := range ix.docs {
+	for doc, d := range ix.docs.All {
 		if d != (document{}) || ix.ids.links[doc] != (exactLink{}) || ix.names.links[doc] != (exactLink{}) {
 			t.Fatalf("document %d is left", doc)
 		}

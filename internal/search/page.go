@@ -9,7 +9,7 @@ import (
 // A page keeps the best documents offered to it. Comparing keys misses the
 // cache, so it goes by points alone until every offer is in.
 type page struct {
-	docs  []document
+	docs  Table[document]
 	limit int
 	after *Position
 
@@ -22,14 +22,14 @@ type scored struct{ doc, points uint32 }
 
 func (s scored) score() float32 { return float32(s.points) / pointsPerScore }
 
-func (p *page) reset(docs []document, limit int, after *Position) {
+func (p *page) reset(docs Table[document], limit int, after *Position) {
 	*p = page{docs: docs, limit: limit, after: after, offers: p.offers[:0], top: p.top[:0], floor: 1}
 }
 
 // offer takes a document with at least the floor's points.
 func (p *page) offer(doc, points uint32) {
 	s := scored{doc, points}
-	if a := p.after; a != nil && (s.score() > a.Score || s.score() == a.Score && p.docs[doc].key() <= a.Key) {
+	if a := p.after; a != nil && (s.score() > a.Score || s.score() == a.Score && p.docs.At(doc).key() <= a.Key) {
 		return
 	}
 	p.offers = append(p.offers, s)
@@ -64,7 +64,7 @@ func (p *page) compare(a, b scored) int {
 	if a.points != b.points {
 		return cmp.Compare(b.points, a.points)
 	}
-	return strings.Compare(p.docs[a.doc].key(), p.docs[b.doc].key())
+	return strings.Compare(p.docs.At(a.doc).key(), p.docs.At(b.doc).key())
 }
 
 // hits returns the page in order.

@@ -125,7 +125,21 @@ func (l postingList) find(segment uint32) (int, bool) {
 	})
 }
 
-func (l *postingList) insert(doc uint32, impact uint8) {
+// unshare replaces the list, and the chunk of a segment, with copies that no plan holds.
+func (l *postingList) unshare(segment uint32) {
+	*l = slices.Clone(*l)
+	if at, ok := l.find(segment); ok {
+		c := &(*l)[at]
+		if c.postings = slices.Clone(c.postings); c.dense != nil {
+			c.dense = new(*c.dense)
+		}
+	}
+}
+
+func (l *postingList) insert(doc uint32, impact uint8, shared bool) {
+	if shared {
+		l.unshare(doc / segmentSize)
+	}
 	at, ok := l.find(doc / segmentSize)
 	if !ok {
 		*l = slices.Insert(*l, at, chunk{segment: doc / segmentSize})
@@ -134,7 +148,10 @@ func (l *postingList) insert(doc uint32, impact uint8) {
 }
 
 // remove takes out a document that the list holds.
-func (l *postingList) remove(doc uint32) {
+func (l *postingList) remove(doc uint32, shared bool) {
+	if shared {
+		l.unshare(doc / segmentSize)
+	}
 	at, _ := l.find(doc / segmentSize)
 	if c := &(*l)[at]; len(c.postings) > 1 {
 		c.remove(doc)

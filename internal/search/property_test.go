@@ -213,3 +213,21 @@ func TestFilteredPagesAreSlicesOfTheWholeRanking(t *testing.T) {
 		requireSame(t, len(w.search(q, visible).Hits), 0)
 	})
 }
+
+func TestAPlanIsUntouchedByLaterWrites(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		w := drawWorld(t)
+		q := w.drawQuery(t)
+		q.Scope, q.Matches = w.ix.Scope(drawSet(t)), true
+		want, plan := w.ix.Search(q), w.ix.Plan(q)
+		defer plan.Close()
+		other := Analyze(Text{Name: q.Text, Description: "data"})
+		for i, doc := range w.docs()[:min(len(w.entries), 60)] {
+			if w.ix.Remove(doc); i%2 == 0 {
+				w.ix.Add(doc+1, fmt.Sprint("~", doc), other, false)
+			}
+		}
+		requireSame(t, plan.Run(), want)
+	})
+}

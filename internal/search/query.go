@@ -31,8 +31,9 @@ const (
 
 // A clause is one term of a query.
 type clause struct {
-	term     *term
-	found    int // documents in the scope that have it
+	term     *term       // only while planning, as a write may change it
+	postings postingList // the term's, as they were
+	found    int         // documents in the scope that have it
 	emphasis float64
 	weight   uint32
 }
@@ -105,5 +106,5 @@ func (p *planner) add(t *term, found int, emphasis float64) {
 			return
 		}
 	}
-	p.clauses = append(p.clauses, clause{term: t, found: found, emphasis: emphasis})
+	p.clauses = append(p.clauses, clause{term: t, postings: t.postings, found: found, emphasis: emphasis})
 }

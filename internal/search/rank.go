@@ -29,7 +29,7 @@ func (c weightedChunk) ceiling() uint32 { return c.weight * uint32(c.peak) }
 func (r *ranker) rank(clauses []clause, named []uint32, eligible Set, page *page) {
 	r.rest = r.rest[:0]
 	for _, c := range clauses {
-		r.rest = append(r.rest, c.term.postings)
+		r.rest = append(r.rest, c.postings)
 	}
 	for segment := range uint32(len(eligible) / segmentWords) { //nolint:gosec // document numbers are uint32
 		r.divide(clauses, segment, page.floor)

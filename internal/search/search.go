@@ -39,58 +39,75 @@ const (
 	exactIDPoints   = 2 * exactNamePoints
 )
 
-// A searcher holds the working memory of one search, for the next to reuse.
-type searcher struct {
+// A Plan is a query with a snapshot of all that it needs from the index. It also holds the
+// working memory of a search, for the next to reuse.
+type Plan struct {
+	index      *Index
+	query      Query
+	docs       Table[document]
+	clauses    []clause
+	named      []uint32
+	identified uint32
+
 	planner planner
 	ranker  ranker
 	page    page
 	matches Set
 	exact   []byte
-	named   []uint32
 }
 
-// Search ranks the documents in the scope that pass the filter and match any
-// word of the text. An exact id comes first, then exact names.
+// Search plans and runs a query.
 func (ix *Index) Search(q Query) Result {
-	s, ok := ix.searchers.Get().(*searcher)
-	if !ok {
-		s = new(searcher)
-	}
-	s.planner.index, s.planner.scope = ix, q.Scope
-	clauses := s.planner.plan(q.Text)
-	s.exact = appendExact(s.exact[:0], q.Text)
-	s.matches = extend(s.matches[:0], len(ix.live))
+	p := ix.Plan(q)
+	defer p.Close()
+	return p.Run()
+}
 
-	for _, c := range clauses {
-		c.term.postings.addTo(s.matches)
+// Plan looks up a query's words. The index may change as soon as it returns. Close the plan after use.
+func (ix *Index) Plan(q Query) *Plan {
+	p, ok := ix.plans.Get().(*Plan)
+	if !ok {
+		p = new(Plan)
 	}
-	named, identified := ix.exactMatches(s.named[:0], s.exact)
-	for _, doc := range named {
-		s.matches.add(doc)
+	p.index, p.query, p.docs = ix, q, ix.docs
+	p.planner.index, p.planner.scope = ix, q.Scope
+	p.clauses = p.planner.plan(q.Text)
+	p.exact = appendExact(p.exact[:0], q.Text)
+	p.named, p.identified = ix.exactMatches(p.named[:0], p.exact)
+	ix.openPlans.Add(1)
+	return p
+}
+
+// Run ranks the documents in the scope that pass the filter and match any
+// word of the text. An exact id comes first, then exact names.
+func (p *Plan) Run() Result {
+	q := &p.query
+	p.matches = extend(p.matches[:0], len(q.Scope.visible))
+	for _, c := range p.clauses {
+		c.postings.addTo(p.matches)
 	}
-	if identified != noDoc {
-		s.matches.add(identified)
+	for _, doc := range p.named {
+		p.matches.add(doc)
 	}
-	result := Result{Total: s.matches.intersect(q.Scope.visible)}
+	if p.identified != noDoc {
+		p.matches.add(p.identified)
+	}
+	result := Result{Total: p.matches.intersect(q.Scope.visible)}
 	if q.Filter != nil {
-		result.Total = s.matches.intersect(q.Filter)
+		result.Total = p.matches.intersect(q.Filter)
 	}
 	if q.Matches {
-		result.Matches = slices.Clone(s.matches)
+		result.Matches = slices.Clone(p.matches)
 	}
-
-	s.named = named
 	if q.Limit > 0 && result.Total > 0 {
-		s.page.reset(ix.docs, q.Limit, q.After)
-		if s.matches.Has(identified) {
-			s.page.offer(identified, exactIDPoints)
-			s.matches.remove(identified)
+		p.page.reset(p.docs, q.Limit, q.After)
+		if p.matches.Has(p.identified) {
+			p.page.offer(p.identified, exactIDPoints)
+			p.matches.remove(p.identified)
 		}
-		s.ranker.rank(clauses, named, s.matches, &s.page)
-		result.Hits = s.page.hits()
+		p.ranker.rank(p.clauses, p.named, p.matches, &p.page)
+		result.Hits = p.page.hits()
 	}
-	s.release()
-	ix.searchers.Put(s)
 	return result
 }
 
@@ -107,23 +124,26 @@ func (ix *Index) exactMatches(named []uint32, exact []byte) (_ []uint32, identif
 	}
 	slices.Sort(named)
 	for doc := range ix.ids.find(hash) {
-		if ix.docs[doc].key() == string(exact) {
+		if ix.docs.At(doc).key() == string(exact) {
 			identified = doc
 		}
 	}
 	return named, identified
 }
 
-// release drops the searcher's references into the index and the query, which
-// would otherwise keep removed documents alive.
-func (s *searcher) release() {
-	p, r := &s.planner, &s.ranker
-	clear(p.clauses)
-	clear(p.guesses[:cap(p.guesses)])
+// Close ends the plan. It drops its references into the index and the query,
+// which would otherwise keep removed documents alive.
+func (p *Plan) Close() {
+	planner, r := &p.planner, &p.ranker
+	clear(planner.clauses)
+	clear(planner.guesses[:cap(planner.guesses)])
 	clear(r.rest)
 	clear(r.walked[:cap(r.walked)])
 	clear(r.probed[:cap(r.probed)])
-	p.clauses, p.scope = p.clauses[:0], nil
-	p.stemmer.SetCurrent("")
-	s.page.reset(nil, 0, nil)
+	planner.clauses, planner.scope = planner.clauses[:0], nil
+	planner.stemmer.SetCurrent("")
+	p.page.reset(Table[document]{}, 0, nil)
+	p.query, p.docs = Query{}, Table[document]{}
+	p.index.openPlans.Add(-1)
+	p.index.plans.Put(p)
 }

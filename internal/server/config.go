@@ -8,7 +8,11 @@ import (
 	"net/netip"
 	"time"
 
+	"github.com/skillregistry/skill-registry/internal/oidc"
 	"github.com/skillregistry/skill-registry/internal/origin"
+	"github.com/skillregistry/skill-registry/internal/server/proxy"
+	"github.com/skillregistry/skill-registry/internal/service"
+	"github.com/skillregistry/skill-registry/internal/service/accounts"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 )
@@ -35,8 +39,17 @@ type Config struct {
 	DrainDelay      time.Duration
 
 	Log *slog.Logger
-	// Outside, if set, replaces the way to other sites. Tests point it at servers of their own.
-	Outside *origin.Client
+	// Outbound, if set, replaces the client for other sites. Tests point it at servers of their own.
+	Outbound *origin.Client
+	// Timeouts have no flags. Tests shorten them.
+	Timeouts Timeouts
+}
+
+// Timeouts cut off a client that stalls.
+type Timeouts struct {
+	Header  time.Duration // to send a request's headers
+	Request time.Duration // to send a whole request
+	Chunk   time.Duration // to read one chunk of a streamed reply
 }
 
 // Defaults returns the configuration of a registry that was given no flag.
@@ -44,6 +57,7 @@ func Defaults() Config {
 	return Config{
 		Addr: "127.0.0.1:8080", Edition: string(skill.Standard), RateLimit: 200, RateBurst: 5000,
 		MaxRequests: 1024, AccountQuota: policy.DefaultAccountQuota, Log: slog.Default(),
+		Timeouts: Timeouts{Header: 10 * time.Second, Request: time.Minute, Chunk: 30 * time.Second},
 	}
 }
 
@@ -68,4 +82,28 @@ func (c *Config) onLoopback() bool {
 	host, _, _ := net.SplitHostPort(c.Addr)
 	addr, _ := netip.ParseAddr(host)
 	return host == "localhost" || addr.IsLoopback()
+}
+
+// parse checks every setting, before anything is started.
+func (c *Config) parse() (p proxy.Config, s service.Options, err error) {
+	s = service.Options{Quota: c.AccountQuota, Log: c.Log, Outbound: c.Outbound}
+	var badURL, badProxies, badEdition, badIssuers error
+	p.PublicURL, badURL = proxy.ParsePublicURL(c.PublicURL)
+	p.Trusted, badProxies = proxy.ParseRanges("--trusted-proxies", c.TrustedProxies)
+	s.Edition, badEdition = skill.ParseEdition(c.Edition)
+	allowed, badRanges := proxy.ParseRanges("--allow-outbound", c.AllowOutbound)
+	if s.Outbound == nil {
+		s.Outbound = origin.New(origin.Options{Allow: allowed})
+	}
+	audiences := c.OIDCAudiences
+	if len(audiences) == 0 && p.PublicURL != "" {
+		audiences = []string{p.PublicURL}
+	}
+	toIssuers := s.Outbound.Trusting(c.OIDCIssuers) // by naming an issuer, the operator has allowed its address
+	s.Issuers, badIssuers = oidc.New(oidc.Config{Issuers: c.OIDCIssuers, Audiences: audiences, Client: toIssuers, Log: c.Log})
+	err = errors.Join(c.check(), accounts.CheckAdminToken(c.AdminToken), badURL, badProxies, badEdition, badRanges, badIssuers)
+	if err == nil && !c.onLoopback() && p.PublicURL == "" {
+		c.Log.Warn("--public-url is not set, so descriptor URLs are made from each request's Host header")
+	}
+	return p, s, err
 }

@@ -13,17 +13,19 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/labstack/echo/v4"
+
 	"github.com/skillregistry/skill-registry/api"
 	"github.com/skillregistry/skill-registry/examples"
+	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/internal/gate"
 	"github.com/skillregistry/skill-registry/internal/localpg"
-	"github.com/skillregistry/skill-registry/internal/mcp"
 	"github.com/skillregistry/skill-registry/internal/monitor"
-	"github.com/skillregistry/skill-registry/internal/oidc"
-	"github.com/skillregistry/skill-registry/internal/origin"
+	"github.com/skillregistry/skill-registry/internal/server/limit"
+	"github.com/skillregistry/skill-registry/internal/server/reply"
 	"github.com/skillregistry/skill-registry/internal/service"
-	"github.com/skillregistry/skill-registry/internal/web"
-	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/internal/service/accounts"
+	"github.com/skillregistry/skill-registry/internal/service/discover"
 	"github.com/skillregistry/skill-registry/store"
 )
 
@@ -42,11 +44,12 @@ type Server struct {
 	// DataDir is that of the built-in database, or empty.
 	DataDir string
 
-	Handler *api.Handler
+	Router  *echo.Echo
 	Service *service.Service
-	Store   *store.Store
+	DB      *db.DB
 
 	config            Config
+	api               *api.Handler
 	monitor           *monitor.Monitor
 	listener, metrics net.Listener
 	closers           []func()
@@ -61,14 +64,14 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 			s.Close()
 		}
 	}()
-	gateOptions, serviceOptions, err := options(&config)
+	proxies, serviceOptions, err := config.parse()
 	if err != nil {
 		return nil, err
 	}
 	if err := s.listen(ctx); err != nil {
 		return nil, err
 	}
-	if err := s.openStore(ctx); err != nil {
+	if err := s.openDatabase(ctx); err != nil {
 		return nil, err
 	}
 	if err := s.openService(ctx, serviceOptions); err != nil {
@@ -76,42 +79,17 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	}
 	if config.Demo {
 		// Not fatal, or a token that was just generated would never be shown.
-		if err := s.Service.Seed(ctx, examples.Descriptors(serviceOptions.Edition)); err != nil {
+		if err := s.Service.Publisher.Seed(ctx, examples.Descriptors(serviceOptions.Edition)); err != nil {
 			config.Log.Error("the examples could not be published", "error", err)
 		}
 	}
-	g := gate.New(s.Service, gateOptions)
-	s.monitor = monitor.New(s.Service, s.Store, config.Log)
-	s.Handler = api.New(g, s.monitor)
-	mcp.Mount(s.Handler.Router, g)
-	web.Mount(s.Handler.Router, g)
+	s.monitor = monitor.New(s.Service, s.DB, config.Log)
+	s.route(&gate.Gate{
+		Service: s.Service, Proxy: proxies, Replies: reply.NewConfig(config.Log, config.Timeouts.Chunk),
+		Limiter: limit.New(limit.Options{Rate: config.RateLimit, Burst: config.RateBurst, MaxRequests: config.MaxRequests}),
+	})
 	_ = s.Service.Ready() // takes in this start's own writes; if it fails, so does /readyz
 	return s, nil
-}
-
-// options checks every setting, before anything is started.
-func options(c *Config) (g gate.Options, s service.Options, err error) {
-	g = gate.Options{RateLimit: c.RateLimit, RateBurst: c.RateBurst, MaxRequests: c.MaxRequests, Log: c.Log}
-	s = service.Options{Quota: c.AccountQuota, Log: c.Log, Outside: c.Outside}
-	var badURL, badProxies, badEdition, badIssuers error
-	g.PublicURL, badURL = gate.ParsePublicURL(c.PublicURL)
-	g.TrustedProxies, badProxies = gate.ParseRanges("--trusted-proxies", c.TrustedProxies)
-	s.Edition, badEdition = skill.ParseEdition(c.Edition)
-	allowed, badRanges := gate.ParseRanges("--allow-outbound", c.AllowOutbound)
-	if s.Outside == nil {
-		s.Outside = origin.New(origin.Options{Allow: allowed})
-	}
-	audiences := c.OIDCAudiences
-	if len(audiences) == 0 && g.PublicURL != "" {
-		audiences = []string{g.PublicURL}
-	}
-	// By naming an issuer, the operator has allowed its address.
-	s.Issuers, badIssuers = oidc.New(oidc.Config{Issuers: c.OIDCIssuers, Audiences: audiences, Client: s.Outside.Trusting(c.OIDCIssuers), Log: c.Log})
-	err = errors.Join(c.check(), service.CheckAdminToken(c.AdminToken), badURL, badProxies, badEdition, badRanges, badIssuers)
-	if err == nil && !c.onLoopback() && g.PublicURL == "" {
-		c.Log.Warn("--public-url is not set, so descriptor URLs are made from each request's Host header")
-	}
-	return g, s, err
 }
 
 func (s *Server) listen(ctx context.Context) (err error) {
@@ -138,7 +116,8 @@ func (s *Server) listen(ctx context.Context) (err error) {
 			return fmt.Errorf("read --tls-cert and --tls-key: %w", err)
 		}
 		scheme = "https://"
-		s.listener = tls.NewListener(s.listener, &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}})
+		config := &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}}
+		s.listener = tls.NewListener(s.listener, config)
 	}
 	bound, _ := s.listener.Addr().(*net.TCPAddr)
 	host := bound.IP.String()
@@ -154,7 +133,7 @@ func (s *Server) listen(ctx context.Context) (err error) {
 	return nil
 }
 
-func (s *Server) openStore(ctx context.Context) (err error) {
+func (s *Server) openDatabase(ctx context.Context) (err error) {
 	url := s.config.DatabaseURL
 	if url == "" {
 		if s.DataDir = s.config.DataDir; s.DataDir == "" {
@@ -162,47 +141,60 @@ func (s *Server) openStore(ctx context.Context) (err error) {
 				return err
 			}
 		}
-		db, err := localpg.Start(ctx, localpg.Options{Dir: s.DataDir, Log: s.config.Log})
+		local, err := localpg.Start(ctx, localpg.Options{Dir: s.DataDir, Log: s.config.Log})
 		if err != nil {
 			return err
 		}
 		s.closers = append(s.closers, func() {
-			if err := db.Stop(); err != nil {
+			if err := local.Stop(); err != nil {
 				s.config.Log.Error("the built-in database did not stop cleanly", "error", err)
 			}
 		})
-		url = db.URL()
+		url = local.URL()
 	}
-	err = s.patiently(ctx, func() (err error) {
-		s.Store, err = store.Open(ctx, url)
+	if err := s.patiently(ctx, func() error { return migrate(ctx, url) }); err != nil {
+		return err
+	}
+	return s.patiently(ctx, func() (err error) {
+		if s.DB, err = db.Open(ctx, url); err == nil {
+			s.closers = append(s.closers, s.DB.Close)
+		}
 		return err
 	})
+}
+
+func migrate(ctx context.Context, url string) error {
+	s, err := store.Open(ctx, url)
 	if err != nil {
 		return err
 	}
-	s.closers = append(s.closers, s.Store.Close)
-	return s.patiently(ctx, func() error { return s.Store.Migrate(ctx) })
+	defer s.Close()
+	return s.Migrate(ctx)
 }
 
 func (s *Server) openService(ctx context.Context, options service.Options) error {
 	err := s.patiently(ctx, func() (err error) {
-		s.Service, err = service.Open(ctx, s.Store, options)
+		s.Service, err = service.Open(ctx, s.DB, options)
 		return err
 	})
 	if err != nil {
 		return err
 	}
 	s.closers = append(s.closers, s.Service.Close)
-	// Not repeated: had a failed attempt stored a generated token, the next would hide its loss.
-	s.GeneratedToken, err = s.Service.Bootstrap(ctx, s.config.AdminToken)
-	return err
+	return s.patiently(ctx, func() (err error) {
+		s.GeneratedToken, err = accounts.Bootstrap(ctx, s.DB, s.config.AdminToken)
+		if err != nil && s.GeneratedToken != "" {
+			return errors.New(err.Error()) // not tried again: had this attempt stored its token, the next would hide its loss
+		}
+		return err
+	})
 }
 
 // patiently repeats a step of the start while the database is unavailable.
 func (s *Server) patiently(ctx context.Context, step func() error) error {
 	for deadline := time.Now().Add(connectPatience); ; {
 		err := step()
-		if !errors.Is(err, store.ErrUnavailable) || ctx.Err() != nil || time.Now().After(deadline) {
+		if !errors.Is(err, db.ErrUnavailable) || ctx.Err() != nil || time.Now().After(deadline) {
 			return err
 		}
 		s.config.Log.Warn("waiting for the database", "error", err)
@@ -217,7 +209,7 @@ func (s *Server) patiently(ctx context.Context, step func() error) error {
 // Serve answers requests until ctx ends, and then until those in progress are answered.
 func (s *Server) Serve(ctx context.Context) error {
 	failed := make(chan error, 2)
-	main := s.httpServer(s.Handler)
+	main := s.httpServer(s.Router)
 	go func() { failed <- main.Serve(s.listener) }()
 	if s.metrics != nil {
 		mux := http.NewServeMux()
@@ -232,7 +224,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 	s.config.Log.Info("draining")
-	s.Handler.Drain()
+	s.api.Drain()
 	time.Sleep(s.config.DrainDelay)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainPatience)
 	defer cancel()
@@ -246,9 +238,9 @@ func (s *Server) Serve(ctx context.Context) error {
 func (s *Server) httpServer(handler http.Handler) *http.Server {
 	return &http.Server{
 		Handler:           handler,
-		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       time.Minute,
-		WriteTimeout:      service.MaxWait + 30*time.Second, // streams extend it as they go
+		ReadHeaderTimeout: s.config.Timeouts.Header,
+		ReadTimeout:       s.config.Timeouts.Request,
+		WriteTimeout:      time.Duration(discover.FeedWaits.Most+30) * time.Second, // streams extend it as they go
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 		ErrorLog:          slog.NewLogLogger(s.config.Log.Handler(), slog.LevelWarn),

@@ -1,23 +1,41 @@
-// Package service holds the registry's use cases, each written once for REST, the web pages, MCP
-// and sources. Those that act for a caller are methods of [Session].
+// Package service assembles the registry's use cases. Each is written once, for REST, the web pages,
+// MCP and background jobs, in the package of its capability:
 //
-// A refusal is a *skill.Error, and an outage is store.ErrUnavailable. Anything else is a fault.
+//   - auth: who is calling, and the session in which they act
+//   - discover: search, descriptors, versions, differences and the change feed
+//   - publish: validating and publishing, with trust for the signed edition's proofs
+//   - lifecycle: deprecating, yanking, erasing and transferring
+//   - sharing: grants
+//   - accounts: accounts, with their tokens, identities and prefixes
+//   - domains, sources: proving a domain, and following an index
+//   - audit: reading the audit log
+//
+// They share request (pages and optional values), owned (the rules of every list that an account
+// owns) and history (a skill's versions as one caller sees them).
+//
+// A use case takes an auth.Session, checks the caller and the input, applies package policy and calls
+// package db. It is a plain function, unless it needs state of its own. A refusal is a *skill.Error,
+// and an outage is db.ErrUnavailable. Anything else is a fault.
 package service
 
 import (
 	"context"
-	"crypto/rand"
+	"errors"
 	"fmt"
 	"log/slog"
-	"runtime"
-	"strings"
-	"sync"
+	"time"
 
 	"github.com/skillregistry/skill-registry/internal/catalog"
+	"github.com/skillregistry/skill-registry/internal/db"
+	"github.com/skillregistry/skill-registry/internal/jobs"
 	"github.com/skillregistry/skill-registry/internal/oidc"
 	"github.com/skillregistry/skill-registry/internal/origin"
+	"github.com/skillregistry/skill-registry/internal/service/auth"
+	"github.com/skillregistry/skill-registry/internal/service/domains"
+	"github.com/skillregistry/skill-registry/internal/service/publish"
+	"github.com/skillregistry/skill-registry/internal/service/sources"
+	"github.com/skillregistry/skill-registry/internal/service/trust"
 	"github.com/skillregistry/skill-registry/skill"
-	"github.com/skillregistry/skill-registry/store"
 )
 
 // Options are a Service's settings.
@@ -27,57 +45,68 @@ type Options struct {
 	Quota int64
 	// Issuers verifies JWTs. Nil trusts no issuer.
 	Issuers *oidc.Issuers
-	// Outside reaches providers' sites.
-	Outside *origin.Client
-	Log     *slog.Logger
+	// Outbound reaches providers' sites.
+	Outbound *origin.Client
+	Log      *slog.Logger
 }
 
-// A Service is one replica of a registry.
+// A Service is one replica of a registry. Its fields are the capabilities that have state.
 type Service struct {
-	Options
-	store   *store.Store
-	catalog *catalog.Catalog
+	Edition   skill.Edition
+	Auth      *auth.Service
+	Publisher *publish.Service
+	Domains   *domains.Service
+	Sources   *sources.Service
 
-	publishes chan *publishJob
-	// heavy has a place a core for admitting a large descriptor, which can take tens of megabytes.
-	heavy chan struct{}
-	// demanded has a place for each sync that a request has asked for.
-	demanded chan struct{}
-	// life ends at Close, and work is what runs until then.
-	life context.Context
-	end  func()
-	work sync.WaitGroup
+	catalog *catalog.Catalog
+	queue   *jobs.Queue
 }
 
-// Open loads the catalog of a migrated store. It refuses one that was started as another edition.
-func Open(ctx context.Context, db *store.Store, options Options) (*Service, error) {
-	err := db.Write(ctx, func(tx *store.Tx) error {
-		stored, err := tx.Setting("edition", string(options.Edition))
-		if err == nil && stored != string(options.Edition) {
-			return fmt.Errorf("this registry holds the %s edition, and can't serve the %s one: start it with --edition %[1]s, or use another database", stored, options.Edition)
-		}
-		return err
+// Open loads the catalog of a migrated database. It refuses one that was started as another edition.
+func Open(ctx context.Context, database *db.DB, o Options) (*Service, error) {
+	err := database.Write(ctx, func(tx *db.Tx) error {
+		tx.Enqueue(db.NewJob{Kind: tidyJob, Key: "all", RunAt: time.Now().Add(tidyInterval)})
+		return checkEdition(tx, o.Edition)
 	})
 	if err != nil {
 		return nil, err
 	}
-	s := &Service{
-		Options: options, store: db, publishes: make(chan *publishJob),
-		heavy: make(chan struct{}, runtime.GOMAXPROCS(0)), demanded: make(chan struct{}, jobWorkers),
-	}
-	if s.catalog, err = catalog.Open(ctx, db, options.Edition, options.Log); err != nil {
+	s := &Service{Edition: o.Edition}
+	if s.catalog, err = catalog.Open(ctx, database, o.Edition, o.Log); err != nil {
 		return nil, err
 	}
-	s.life, s.end = context.WithCancel(context.WithoutCancel(ctx))
-	s.work.Go(func() { commitInGroups(s.life, s.publishes, s.commit) })
-	s.startBackground()
+	s.queue = jobs.New(database, o.Log)
+	s.Auth = auth.New(database, s.catalog, o.Issuers)
+	s.Publisher = publish.New(database, o.Edition, o.Quota, trust.New(database, o.Edition, o.Outbound, s.queue))
+	s.Domains = domains.New(s.Auth, o.Outbound, s.queue)
+	s.Sources = sources.New(s.Auth, s.Publisher, o.Outbound, s.queue, o.Log)
+	s.queue.Handle(tidyJob, func(ctx context.Context, _ string) (jobs.Result, error) {
+		err := errors.Join(database.PruneChanges(ctx, logRetention), database.TidyKeyDocuments(ctx), database.EnqueueMissing(ctx))
+		return jobs.Result{Again: tidyInterval}, err
+	})
 	return s, nil
+}
+
+const (
+	tidyJob      = "tidy"
+	tidyInterval = 10 * time.Minute
+	// logRetention is how long the change log, and so a feed's cursor, is kept.
+	logRetention = 30 * 24 * time.Hour
+)
+
+func checkEdition(tx *db.Tx, edition skill.Edition) error {
+	stored, err := tx.Setting("edition", string(edition))
+	if err == nil && stored != string(edition) {
+		return fmt.Errorf("this registry holds the %s edition, and can't serve the %s one: "+
+			"start it with --edition %[1]s, or use another database", stored, edition)
+	}
+	return err
 }
 
 // Close stops the background work. Call it when no request is left.
 func (s *Service) Close() {
-	s.end()
-	s.work.Wait()
+	s.queue.Close()
+	s.Publisher.Close()
 	s.catalog.Close()
 }
 
@@ -86,6 +115,3 @@ func (s *Service) Ready() error { return s.catalog.Confirm() }
 
 // Stats describes the catalog.
 func (s *Service) Stats() catalog.Stats { return s.catalog.Stats() }
-
-// newID makes an id such as tok_4hq7w2m5kx3d6rza. It is random, so it tells nothing of other rows.
-func newID(kind string) string { return kind + "_" + strings.ToLower(rand.Text()[:16]) }

@@ -4,7 +4,9 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/skillregistry/skill-registry/internal/service"
+	"github.com/skillregistry/skill-registry/internal/service/domains"
+	"github.com/skillregistry/skill-registry/internal/service/request"
+	"github.com/skillregistry/skill-registry/internal/service/sources"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
@@ -21,18 +23,17 @@ type accountPage struct {
 
 func (v *visit) account() (err error) {
 	p := accountPage{Name: strings.TrimPrefix(v.Request.URL.Path, accountsPath)}
-	if p.Domains, err = v.Session.Domains(p.Name); err != nil {
+	if p.Domains, err = domains.Verified(v.Session, p.Name); err != nil {
 		return err
 	}
 	if p.Listing, err = v.browse(accountsPath+p.Name, p.Name); err != nil {
 		return err
 	}
 	if _, refused := v.Session.ActFor(wire.ScopeManage, p.Name); refused == nil {
-		ctx := v.Request.Context()
-		if p.Claims, err = v.Session.DomainClaims(ctx, p.Name, service.Paging{}); err != nil {
+		if p.Claims, err = domains.List(v.Context(), v.Session, p.Name, request.Page{}); err != nil {
 			return err
 		}
-		if p.Sources, err = v.Session.Sources(ctx, p.Name, service.Paging{}); err != nil {
+		if p.Sources, err = sources.List(v.Context(), v.Session, p.Name, request.Page{}); err != nil {
 			return err
 		}
 	}

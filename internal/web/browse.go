@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"github.com/skillregistry/skill-registry/internal/catalog"
-	"github.com/skillregistry/skill-registry/internal/service"
+	"github.com/skillregistry/skill-registry/internal/service/discover"
+	"github.com/skillregistry/skill-registry/internal/service/request"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
@@ -132,14 +133,14 @@ func (s state) facet(title, name string, counts []catalog.Count, most int) facet
 // browse runs the search that the URL describes, over all skills or over some accounts'.
 func (v *visit) browse(path string, accounts ...string) (*listing, error) {
 	s := readState(v.site.link(path), v.query)
-	ask := service.Search{
+	ask := discover.Query{
 		Text: s.values.Get("q"),
 		Filter: catalog.Filter{
 			Types: s.values["type"], Access: s.values["access"], Tags: s.values["tag"], Trust: s.values.Get("trust"), Accounts: accounts,
 		},
-		Paging: service.Paging{Limit: skillsPerPage, Cursor: s.values.Get("cursor")},
+		Page: request.Page{Limit: skillsPerPage, Cursor: s.values.Get("cursor")},
 	}
-	found, err := v.Session.List(ask)
+	found, err := discover.Search(v.Session, ask)
 	if err != nil {
 		return nil, err
 	}
@@ -156,7 +157,7 @@ func (v *visit) browse(path string, accounts ...string) (*listing, error) {
 	return l, err
 }
 
-func (v *visit) entries(found service.Listing) []wire.Entry {
+func (v *visit) entries(found discover.Listing) []wire.Entry {
 	var entries []wire.Entry
 	for hit := range found.Hits {
 		entries = append(entries, wire.Entry{IndexEntry: hit.IndexEntry(v.SkillsURL()), Details: found.Details(hit)})
@@ -164,16 +165,16 @@ func (v *visit) entries(found service.Listing) []wire.Entry {
 	return entries
 }
 
-func (v *visit) facets(s state, ask service.Search) ([]facet, error) {
-	counts, err := v.Session.Count(ask)
+func (v *visit) facets(s state, ask discover.Query) ([]facet, error) {
+	counts, err := discover.Count(v.Session, ask)
 	if err != nil {
 		return nil, err
 	}
 	var trust []catalog.Count
 	if v.site.edition().Traits().Proofs {
-		ask.Paging = service.Paging{Limit: 1}
+		ask.Page = request.Page{Limit: 1}
 		for _, ask.Trust = range []string{wire.Verified, wire.Unverified} {
-			found, err := v.Session.List(ask)
+			found, err := discover.Search(v.Session, ask)
 			if err != nil {
 				return nil, err
 			}
@@ -207,5 +208,5 @@ func (v *visit) home() error {
 	if l.Text != "" {
 		title = excerpt(60, policy.Redact(l.Text))
 	}
-	return v.show(http.StatusOK, "home", title, homePage{l, l.State.values.Encode() == "", v.BaseURL(), v.site.edition()})
+	return v.show(http.StatusOK, "home", title, homePage{l, l.State.values.Encode() == "", v.BaseURL, v.site.edition()})
 }

@@ -26,7 +26,7 @@ func TestAVerifiedDomainIsPublicAndItsClaimIsNot(t *testing.T) {
 		text, _ := record.Load().(string)
 		return []string{text}, nil
 	}
-	r := start(t, func(c *server.Config) { c.Outside = origin.New(outside) })
+	r := start(t, func(c *server.Config) { c.Outbound = origin.New(outside) })
 	r.publish("a/inside", nil)
 	r.publish("a/outside", fields{"endpoint": fields{"url": "https://notacme.example/run", "method": "POST"}})
 	claim := must(r.admin.CreateDomain(t.Context(), wire.NewDomain{Domain: "acme.example"}))(t)

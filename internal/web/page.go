@@ -4,10 +4,9 @@ import (
 	"bytes"
 	"net/http"
 	"net/url"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/skillregistry/skill-registry/internal/gate"
+	"github.com/skillregistry/skill-registry/internal/service/request"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 )
@@ -18,7 +17,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 
 // A visit is one request for a page.
 type visit struct {
-	gate.Exchange
+	*gate.Exchange
 	site  *site
 	query url.Values
 }
@@ -97,7 +96,7 @@ func (v *visit) showProblem(err error) error {
 
 // readForm returns the fields of a posted form of at most the given size.
 func (v *visit) readForm(most int, tooLarge func() error) (url.Values, error) {
-	body, err := v.ReadBody(most, tooLarge)
+	body, err := v.ReadBody(v.Request, most, tooLarge)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +111,7 @@ func (v *visit) readForm(most int, tooLarge func() error) (url.Values, error) {
 // parameters pass, as links pick them up on their way.
 func (v *visit) checkQuery() error {
 	text, err := url.QueryUnescape(v.Request.URL.RawQuery)
-	if err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+	if err != nil || !request.IsText(text) {
 		return policy.Invalid("", "the query must be percent-encoded UTF-8 without NUL", "a query of text", "something else")
 	}
 	return nil

@@ -8,7 +8,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/skillregistry/skill-registry/internal/service"
+	"github.com/skillregistry/skill-registry/internal/service/auth"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 )
@@ -23,21 +23,18 @@ const (
 	signOutPath = "/ui/sign-out"
 )
 
-// beginWithCookie starts the session that the cookie names. A cookie that is there but unusable
-// is refused, so that nobody takes the anonymous view for their own.
-func (v *visit) beginWithCookie() error {
-	cookie, err := v.Request.Cookie(cookieName)
+// cookieCredentials reads the token in the cookie. A cookie that is there but unusable is refused,
+// so that nobody takes the anonymous view for their own.
+func cookieCredentials(r *http.Request) (auth.Credentials, error) {
+	cookie, err := r.Cookie(cookieName)
 	if errors.Is(err, http.ErrNoCookie) {
-		return v.Begin(service.Credentials{})
+		return auth.Credentials{}, nil
 	}
 	token, err := base64.RawURLEncoding.DecodeString(cookie.Value)
-	if err == nil && len(token) > 0 {
-		return v.Begin(service.Credentials{Secret: string(token)})
+	if err != nil || len(token) == 0 {
+		return auth.Credentials{}, policy.BadCredential()
 	}
-	if err := v.Admit(); err != nil {
-		return err
-	}
-	return policy.BadCredential()
+	return auth.Credentials{Secret: string(token)}, nil
 }
 
 type signInForm struct {
@@ -65,7 +62,7 @@ func (v *visit) signIn() error {
 	case len(token) > maxTokenBytes:
 		return again(http.StatusBadRequest, "that token is too long for a browser's cookie")
 	}
-	if err := v.Begin(service.Credentials{Secret: token}); errors.Is(err, skill.CodeAuthRequired) {
+	if err := v.Authenticate(v.site.gate.Service.Auth.Begin, auth.Credentials{Secret: token}); errors.Is(err, skill.CodeAuthRequired) {
 		status, refusal := v.Refuse(err)
 		return again(status, refusal.Message)
 	} else if err != nil {
@@ -91,7 +88,7 @@ func (v *visit) readSessionForm() (url.Values, error) {
 func (v *visit) leaveWithCookie(token, next string) {
 	cookie := &http.Cookie{ //nolint:gosec // Secure follows the scheme, or signing in on plain http couldn't work
 		Name: cookieName, Value: base64.RawURLEncoding.EncodeToString([]byte(token)), Path: v.site.link("/"),
-		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(v.BaseURL(), "https:"),
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(v.BaseURL, "https:"),
 	}
 	if token == "" {
 		cookie.MaxAge = -1

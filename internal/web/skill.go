@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/skillregistry/skill-registry/internal/catalog"
-	"github.com/skillregistry/skill-registry/internal/service"
+	"github.com/skillregistry/skill-registry/internal/service/discover"
+	"github.com/skillregistry/skill-registry/internal/service/domains"
+	"github.com/skillregistry/skill-registry/internal/service/request"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
@@ -60,7 +62,7 @@ func (v *visit) skill(id string) error {
 		want = h.Rows[0].Version.Version // all are yanked, and the page says why
 	}
 	p := skillPage{Entry: latest, Latest: latest.Version}
-	stored, err := v.Session.Descriptor(v.Request.Context(), id, want, "")
+	stored, err := discover.Get(v.Context(), v.Session, id, want, "")
 	switch {
 	case err == nil:
 		err = v.describe(&p, stored, h)
@@ -84,7 +86,7 @@ func (v *visit) skill(id string) error {
 // latest returns a skill's entry in lists, which is zero if it has none.
 func (v *visit) latest(id string) (wire.Entry, error) {
 	// Of the ids that start with it, an id sorts first.
-	found, err := v.Session.List(service.Search{Filter: catalog.Filter{Prefixes: []string{id}}, Paging: service.Paging{Limit: 1}})
+	found, err := discover.Search(v.Session, discover.Query{Filter: catalog.Filter{Prefixes: []string{id}}, Page: request.Page{Limit: 1}})
 	if err != nil {
 		return wire.Entry{}, err
 	}
@@ -95,18 +97,20 @@ func (v *visit) latest(id string) (wire.Entry, error) {
 }
 
 // describe fills the page from a descriptor that the caller may read.
-func (v *visit) describe(p *skillPage, stored *service.Descriptor, h history) error {
+func (v *visit) describe(p *skillPage, stored *discover.Descriptor, h history) error {
 	d, err := v.site.edition().Parse(stored.Body)
 	if err != nil {
 		return errors.New("a stored descriptor is damaged: " + stored.ID) // not wrapped, as it would read as the caller's fault
 	}
-	domains, err := v.Session.Domains(stored.Account)
+	verified, err := domains.Verified(v.Session, stored.Account)
 	if err != nil {
 		return err
 	}
-	details := &wire.Details{Account: stored.Account, Tags: d.Tags, Status: stored.Status, Reason: stored.Reason, Trust: stored.Trust, Digest: stored.Digest}
+	details := &wire.Details{
+		Account: stored.Account, Tags: d.Tags, Status: stored.Status, Reason: stored.Reason, Trust: stored.Trust, Digest: stored.Digest,
+	}
 	if endpoint, err := url.Parse(d.Endpoint.URL); err == nil {
-		details.VerifiedDomain = policy.VerifiedDomain(endpoint.Hostname(), domains)
+		details.VerifiedDomain = policy.VerifiedDomain(endpoint.Hostname(), verified)
 	}
 	if row := h.find(stored.Version); row != nil {
 		details.PublishedAt = row.PublishedAt
@@ -116,7 +120,7 @@ func (v *visit) describe(p *skillPage, stored *service.Descriptor, h history) er
 		skillAccess = h.Rows[0].Access
 	}
 	open := policy.SightOf(v.site.edition(), false, cmp.Or(skillAccess, d.Access), d.Access) == policy.Readable
-	u := usage{d, v.site.edition(), v.BaseURL(), !open}
+	u := usage{d, v.site.edition(), v.BaseURL, !open}
 	if open {
 		p.RawURL = v.site.link(u.path())
 	}

@@ -49,7 +49,7 @@ func (v *visit) validate() error {
 		return err
 	}
 	text := strings.ReplaceAll(string(jsondoc.UTF8([]byte(form.Get("descriptor")))), "\r\n", "\n")
-	p := validatePage{Result: v.site.gate.Service.Validate([]byte(text)), BaseURL: v.BaseURL()}
+	p := validatePage{Result: v.site.gate.Service.Publisher.Validate([]byte(text)), BaseURL: v.BaseURL}
 	var notes []note
 	for _, e := range p.Result.Errors {
 		notes = append(notes, note{"error", e.Path, e.Message, e.Line, e.Column})

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/skillregistry/skill-registry/internal/service"
+	"github.com/skillregistry/skill-registry/internal/service/discover"
+	"github.com/skillregistry/skill-registry/internal/service/request"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
@@ -25,7 +26,7 @@ type historyRow struct {
 }
 
 func (v *visit) history(id, cursor string) (history, error) {
-	list, err := v.Session.Versions(v.Request.Context(), id, service.Paging{Cursor: cursor})
+	list, err := discover.Versions(v.Context(), v.Session, id, request.Page{Cursor: cursor})
 	if err != nil {
 		return history{}, err
 	}
@@ -73,7 +74,7 @@ type diffLine struct {
 }
 
 func (v *visit) diff(id string) error {
-	d, err := v.Session.Diff(v.Request.Context(), id, v.query.Get("from"), v.query.Get("to"))
+	d, err := discover.Diff(v.Context(), v.Session, id, v.query.Get("from"), v.query.Get("to"))
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@
 package web
 
 import (
+	"cmp"
 	"html/template"
 	"net/http"
 	"net/url"
@@ -29,7 +30,7 @@ type site struct {
 // Mount adds the pages to a router.
 func Mount(router *echo.Echo, g *gate.Gate) {
 	s := &site{gate: g, forms: http.NewCrossOriginProtection(), assets: newAssets()}
-	if public, err := url.Parse(g.PublicURL); err == nil && g.PublicURL != "" {
+	if public, err := url.Parse(g.Proxy.PublicURL); err == nil && g.Proxy.PublicURL != "" {
 		s.root = public.EscapedPath()
 		// A proxy may rewrite Host, which is all that Origin is compared with on plain http.
 		_ = s.forms.AddTrustedOrigin(public.Scheme + "://" + public.Host) // that is an origin's form
@@ -37,7 +38,7 @@ func Mount(router *echo.Echo, g *gate.Gate) {
 	s.pages = s.parsePages()
 
 	// What must work in spite of a stale cookie is admitted without a session.
-	withSession, without := (*visit).beginWithCookie, (*visit).Admit
+	withSession, without := gate.ByCredentials(g.Service.Auth.Begin, cookieCredentials), gate.ByAddress
 	reads, posts := []string{http.MethodGet, http.MethodHead}, []string{http.MethodPost}
 	router.Match(reads, "/", s.handle(withSession, (*visit).home))
 	router.Match(reads, skillsPath+"*", s.handle(withSession, (*visit).skillPages))
@@ -54,15 +55,18 @@ func Mount(router *echo.Echo, g *gate.Gate) {
 
 func (s *site) edition() skill.Edition { return s.gate.Service.Edition }
 
-// handle runs a page's steps in order, and shows the first refusal instead.
-func (s *site) handle(admit, answer func(*visit) error) echo.HandlerFunc {
+// handle admits and checks a request before it is answered, and shows any refusal as a page.
+func (s *site) handle(admit echo.MiddlewareFunc, answer func(*visit) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		v := &visit{Exchange: s.gate.Exchange(c.Response(), c.Request()), site: s, query: c.Request().URL.Query()}
-		defer v.End()
-		for _, step := range []func(*visit) error{admit, (*visit).checkOrigin, (*visit).checkQuery, answer} {
-			if err := step(v); err != nil {
-				return v.showProblem(err)
+		v := &visit{Exchange: gate.From(c), site: s, query: c.Request().URL.Query()}
+		err := admit(func(echo.Context) error {
+			if err := cmp.Or(v.checkOrigin(), v.checkQuery()); err != nil {
+				return err
 			}
+			return answer(v)
+		})(c)
+		if err != nil {
+			return v.showProblem(err)
 		}
 		return nil
 	}

@@ -63,6 +63,8 @@ func TestReplicasMigrateAndServeThroughPgBouncerInTransactionMode(t *testing.T) 
 	}
 	replicas[1].want(http.StatusNoContent, "DELETE /skills/before/-/versions/1.0.0", adminToken, "")
 
+	replicas[2].runsJobs()
+
 	writers := newLoad(t, replicas...)
 	writers.during(func() {
 		replicas[0].stop()

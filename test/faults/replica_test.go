@@ -252,3 +252,14 @@ func (r *replica) lists(ids ...string) {
 		r.t.Fatalf("the registry lists %v, want %v", got, ids)
 	}
 }
+
+// runsJobs requires that a new source is synced, by the schedule and then on demand. Its address isn't allowed, so nothing is dialled.
+func (r *replica) runsJobs() {
+	r.t.Helper()
+	source := decode[wire.Source](r.t, r.want(http.StatusCreated, "POST /sources", adminToken, `{"url":"http://127.0.0.1:1"}`))
+	eventually(r.t, "the source's job has run", func() bool {
+		return decode[wire.Source](r.t, r.want(http.StatusOK, "GET /sources/"+source.ID, adminToken, "")).Status.State == wire.SourceFailed
+	})
+	r.want(http.StatusOK, "POST /sources/"+source.ID+"/sync", adminToken, "")
+	r.want(http.StatusNoContent, "DELETE /sources/"+source.ID, adminToken, "")
+}

@@ -133,6 +133,8 @@ func TestTwoInstallsInTwoSchemasAreIndependent(t *testing.T) {
 	one.publish("first")
 	one.lists("first")
 	two.lists("second")
+	one.runsJobs()
+	two.runsJobs()
 	two.want(http.StatusUnauthorized, "GET /me", one.newToken("admin", wire.ScopeRead).Token, "")
 	two.want(http.StatusGone, "GET /changes?cursor="+one.cursor(), anonymous, "")
 }

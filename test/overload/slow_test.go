@@ -88,10 +88,14 @@ func TestUnfinishedUploadsCanNotTakeAllMemory(t *testing.T) {
 // startLarge runs a registry whose index, of 16 MB, is far more than a connection's buffers hold.
 func startLarge(t *testing.T, flags ...string) *registry {
 	r := start(t, flags...)
+	r.fillLarge()
+	return r
+}
+
+func (r *registry) fillLarge() {
 	r.fill(1000, 250, func(i int) string {
 		return descriptor(fmt.Sprint("stock-", i), "the tide", strings.Repeat(".", 16_000))
 	})
-	return r
 }
 
 func TestSlowReadersOfTheIndexHoldLittleAndBlockNobody(t *testing.T) {

@@ -50,7 +50,7 @@ func (a *App) RegistryFlags(flags *pflag.FlagSet) {
 func (a *App) RemoteFlags(flags *pflag.FlagSet) {
 	a.RegistryFlags(flags)
 	flags.StringVar(&a.target.token, "token", "", "a `TOKEN` or a JWT (REGISTRY_TOKEN, which other users can't see, is safer)")
-	flags.BoolVar(&a.target.anonymous, "anonymous", false, "send no token, to see what strangers see")
+	flags.BoolVar(&a.target.anonymous, "anonymous", false, "send no token, to see what anonymous callers see")
 }
 
 // Remote makes cmd a command that connects to a registry and then acts.

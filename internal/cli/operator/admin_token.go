@@ -6,7 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillregistry/skill-registry/internal/cli/command"
-	"github.com/skillregistry/skill-registry/internal/service"
+	"github.com/skillregistry/skill-registry/internal/db"
+	"github.com/skillregistry/skill-registry/internal/service/accounts"
 	"github.com/skillregistry/skill-registry/store"
 )
 
@@ -21,11 +22,11 @@ With the built-in database it is also saved where commands on this machine find 
   registry admin-token --database-url postgres://db/registry`,
 	}
 	return a.withDatabase(cmd, &database, func(ctx context.Context, _ []string) error {
-		return database.use(ctx, func(db *store.Store) error {
-			if err := db.CheckSchema(ctx); err != nil {
+		return database.use(ctx, func(s *store.Store, url string) error {
+			if err := s.CheckSchema(ctx); err != nil {
 				return err
 			}
-			secret, err := service.MintAdminToken(ctx, db)
+			secret, err := mintAdminToken(ctx, url)
 			if err != nil {
 				return err
 			}
@@ -40,4 +41,13 @@ With the built-in database it is also saved where commands on this machine find 
 			return nil
 		})
 	})
+}
+
+func mintAdminToken(ctx context.Context, url string) (string, error) {
+	database, err := db.Open(ctx, url)
+	if err != nil {
+		return "", err
+	}
+	defer database.Close()
+	return accounts.MintAdminToken(ctx, database)
 }

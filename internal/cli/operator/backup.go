@@ -30,8 +30,8 @@ The registry may be running. The file holds private skills and is not encrypted,
 	return a.withDatabase(cmd, &database, func(ctx context.Context, args []string) error {
 		var summary *store.BackupSummary
 		write := func(out io.Writer) error {
-			return database.use(ctx, func(db *store.Store) (err error) {
-				summary, err = db.Backup(ctx, out, a.Version)
+			return database.use(ctx, func(s *store.Store, _ string) (err error) {
+				summary, err = s.Backup(ctx, out, a.Version)
 				return err
 			})
 		}

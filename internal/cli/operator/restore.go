@@ -40,8 +40,8 @@ It is all or nothing. This is also how to move between the built-in database and
 		if checkOnly {
 			return a.checkBackup(in)
 		}
-		return database.use(ctx, func(db *store.Store) error {
-			summary, err := db.Restore(ctx, in)
+		return database.use(ctx, func(s *store.Store, _ string) error {
+			summary, err := s.Restore(ctx, in)
 			if err != nil {
 				return err
 			}

@@ -49,7 +49,7 @@ the account admin, with the token in REGISTRY_ADMIN_TOKEN or else a new one that
 	f.BoolVar(&config.Demo, "demo", false, "give an empty registry the bundled examples")
 	f.StringVar(&config.Edition, "edition", config.Edition, "the protocol's `EDITION`, standard or signed, which the first start fixes")
 	f.Float64Var(&config.RateLimit, "rate-limit", config.RateLimit,
-		"`N` requests a second per account, or per address for strangers; 0 is off")
+		"`N` requests a second per account, or per address for anonymous callers; 0 is off")
 	f.IntVar(&config.RateBurst, "rate-burst", config.RateBurst, "`N` requests that may come at once before the rate limit applies")
 	f.IntVar(&config.MaxRequests, "max-requests", config.MaxRequests, "`N` requests in progress, beyond which more get 503")
 	f.Int64Var(&config.AccountQuota, "account-quota", config.AccountQuota,

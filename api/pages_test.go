@@ -1,0 +1,158 @@
+package api_test
+
+import (
+	"encoding/base64"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
+)
+
+var routeParameter = regexp.MustCompile(`:\w+|\*`)
+
+// visit sends a request that suits any surface: the token goes in a header and in the pages' cookie.
+func (a actor) visit(method string, ask question) *reply {
+	a.w.t.Helper()
+	headers := []string{"Content-Type", "application/json", "Accept", "application/json, text/event-stream"}
+	if a.token != "" {
+		headers = append(headers, "Cookie", "registry_session="+base64.RawURLEncoding.EncodeToString([]byte(a.token)))
+	}
+	return a.do(method, ask.path, ask.body, headers...)
+}
+
+// form fills in every field that any page has, so that a new one needs a sample.
+func form(t *testing.T) func(sample func(name string) string) string {
+	var fields []string
+	templates, _ := filepath.Glob("../internal/web/templates/pages/*.html")
+	for _, name := range templates {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, posted := range regexp.MustCompile(`(?s)<form[^>]*method="post".*?</form>`).FindAllString(string(text), -1) {
+			for _, match := range regexp.MustCompile(` name="(\w+)"`).FindAllStringSubmatch(posted, -1) {
+				fields = append(fields, match[1])
+			}
+		}
+	}
+	if len(fields) == 0 {
+		t.Fatal("no form was found in the pages' templates")
+	}
+	return func(sample func(string) string) string {
+		values := url.Values{}
+		for _, name := range fields {
+			values.Set(name, sample(name))
+		}
+		return values.Encode()
+	}
+}
+
+// toolCalls calls each tool that the MCP server lists, with its required arguments.
+func toolCalls(w *world) func(sample func(name string) string) []question {
+	rpc := func(method string, params object) question {
+		return question{"/mcp", object{"jsonrpc": "2.0", "id": 1, "method": method, "params": params}}
+	}
+	tools := w.stranger.visit("POST", rpc("tools/list", object{})).is(200).items("/result/tools")
+	return func(sample func(string) string) (calls []question) {
+		for _, tool := range tools {
+			arguments := object{}
+			required, _ := jsondoc.At(tool, "/inputSchema/required").([]any)
+			for _, name := range required {
+				arguments[textAt(name, "")] = sample(textAt(name, ""))
+			}
+			if jsondoc.At(tool, "/inputSchema/properties/version") != nil {
+				arguments["version"] = sample("version")
+			}
+			calls = append(calls, rpc("tools/call", object{"name": textAt(tool, "/name"), "arguments": arguments}))
+		}
+		return calls
+	}
+}
+
+// The pages and MCP are not in the contract, so no table names their scopes. Instead, whichever of
+// their routes a caller tries, it must be shown and must change only what its scope allows.
+func TestEveryPageAndToolAgainstEveryScope(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	// Each secret, and the scopes of acme's that may see it.
+	secrets := map[string][]string{}
+	for name, scopes := range map[string][2][]string{
+		"acme": {{"read", "publish", "admin"}, {"manage", "admin"}}, "other": {{"admin"}, {"admin"}},
+	} {
+		owner := w.account(name)
+		owner.publish(descriptor(name+"/a", "1.0.0", private, object{"description": "The plans of " + name})).is(201)
+		owner.do("POST", "/sources", object{"url": "https://feed." + name + ".example"}).is(201)
+		claim := owner.do("POST", "/domains", object{"domain": name + ".example"}).is(201)
+		secrets["The plans of "+name] = scopes[0]
+		secrets["feed."+name+".example"] = scopes[1]
+		secrets[strings.TrimPrefix(claim.text("/token"), "skill-registry-verification=")] = scopes[1]
+	}
+	mayChange := map[string]string{
+		"": `^$`, "read": `^$`, "publish": `^skill\.(publish|renew|deprecate|yank|restore)$`,
+		"manage": `^(skill\.delete.*|(token|identity|grant|domain|source)\..*)$`, "admin": `.`,
+	}
+	fillForm, callTools := form(t), toolCalls(w)
+	requests := func(route *echo.Route) (asks []question) {
+		for _, name := range []string{"acme", "other"} {
+			samples := map[string]string{
+				":name": name, "*": name + "/a", "id": name + "/a", "query": "plans", "version": "1.0.0",
+				"next": "/", "token": "", "descriptor": encode(descriptor(name+"/b", "1.0.0")),
+			}
+			sample := func(name string) string {
+				if _, known := samples[name]; !known {
+					t.Fatalf("%s has a parameter %q, for which this test needs a sample", route.Path, name)
+				}
+				return samples[name]
+			}
+			switch path := routeParameter.ReplaceAllStringFunc(route.Path, sample); {
+			case path == "/mcp":
+				asks = append(asks, callTools(sample)...)
+			case route.Method == http.MethodGet || route.Method == http.MethodHead:
+				asks = append(asks, question{path: path})
+			default:
+				asks = append(asks, question{path, fillForm(sample)})
+			}
+		}
+		return asks
+	}
+	routes := slices.DeleteFunc(w.Router.Routes(), func(route *echo.Route) bool { return !isPage(route.Path) })
+	for scope, allowed := range mayChange {
+		caller := w.stranger
+		if scope != "" {
+			caller = w.admin.mint("acme", scope)
+		}
+		var shown strings.Builder
+		began := w.sql(`SELECT at::text FROM head`)[0]
+		for _, route := range routes {
+			for _, ask := range requests(route) {
+				shown.Write(caller.visit(route.Method, ask).body)
+			}
+		}
+		for secret, scopes := range secrets {
+			if got, want := strings.Contains(shown.String(), secret), slices.Contains(scopes, scope); got != want {
+				t.Errorf("with the scope %q, is %q shown? Got %v, want %v", scope, secret, got, want)
+			}
+		}
+		for _, action := range w.sql(`SELECT action FROM audit WHERE at > $1::text::timestamptz`, began) {
+			if !regexp.MustCompile(allowed).MatchString(action) {
+				t.Errorf("the scope %q was enough for %s", scope, action)
+			}
+		}
+	}
+
+	// A bad credential is never taken for none, but for what must work in spite of a stale cookie.
+	sessionless := []string{"POST /ui/sign-in", "POST /ui/sign-out", "GET /ui/static/:name", "HEAD /ui/static/:name"}
+	for _, route := range routes {
+		if !slices.Contains(sessionless, route.Method+" "+route.Path) {
+			actor{w: w, token: "skr_unknown"}.visit(route.Method, requests(route)[0]).is(401)
+		}
+	}
+}

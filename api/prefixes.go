@@ -1,0 +1,9 @@
+package api
+
+import "github.com/skillregistry/skill-registry/internal/service/accounts"
+
+func prefixRoutes(r routes) {
+	r.get("/prefixes", listed, list(accounts.Prefixes))
+	r.post("/prefixes", "", create(accounts.CreatePrefix))
+	r.delete("/prefixes/:id", "", remove(accounts.DeletePrefix))
+}

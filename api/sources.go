@@ -1,0 +1,26 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/skillregistry/skill-registry/internal/service/sources"
+)
+
+func (h *Handler) sourceRoutes(r routes) {
+	r.get("/sources", listed, list(sources.List))
+	r.post("/sources", "", create(sources.Create))
+	r.get("/sources/:id", "", func(x *call) error { return x.ok(sources.Get(x.Context(), x.Session, x.param("id"))) })
+	r.delete("/sources/:id", "", remove(sources.Delete))
+	r.post("/sources/:id/sync", "", h.syncSource)
+}
+
+func (h *Handler) syncSource(x *call) error {
+	if err := x.Wait(); err != nil {
+		return err
+	}
+	source, ended, err := h.service.Sources.Sync(x.Context(), x.Session, x.param("id"))
+	if err == nil && !ended {
+		return x.SendJSON(http.StatusAccepted, source)
+	}
+	return x.ok(source, err)
+}

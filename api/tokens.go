@@ -1,0 +1,16 @@
+package api
+
+import (
+	"github.com/skillregistry/skill-registry/internal/service/accounts"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+func tokenRoutes(r routes) {
+	r.get("/accounts/:name/tokens", paged, list(accounts.Tokens))
+	r.post("/accounts/:name/tokens", "", withBody(func(x *call, ask wire.NewToken) error {
+		return x.created(accounts.CreateToken(x.Context(), x.Session, x.param("name"), ask))
+	}))
+	r.delete("/accounts/:name/tokens/:id", "cascade", withFlag("cascade", func(x *call, cascade bool) error {
+		return x.noContent(accounts.RevokeToken(x.Context(), x.Session, x.param("name"), x.param("id"), cascade))
+	}))
+}

@@ -1,0 +1,117 @@
+package db
+
+import "github.com/jackc/pgx/v5"
+
+// A Skill is an id and its owner. It stays when all its versions are deleted.
+type Skill struct {
+	Key     string // the id in lower case
+	ID      string
+	Account string
+	// Default is the SortKey of the version that gives the skill its access: the latest, unless all
+	// are yanked. Its column is named face.
+	Default string
+	// Versions counts those that are not deleted.
+	Versions int
+	// Discoverable says that anonymous callers find the skill in lists.
+	Discoverable bool
+	// Announce, on saving, says that what they find has changed, which wakes the feed.
+	Announce bool `db:"-"`
+}
+
+func (tx *Tx) queueSkills(out *[]*Skill, keys []string) {
+	queueRows(tx, out, pgx.RowToAddrOfStructByPos[Skill], `
+		SELECT key, id, account, face, versions, discoverable FROM skills WHERE key = ANY ($1)`, keys)
+}
+
+// SaveSkills inserts or updates skills.
+func (tx *ChangeTx) SaveSkills(skills ...*Skill) {
+	keys := column(skills, func(s *Skill) string { return s.Key })
+	tx.changeSkills(keys, `
+		INSERT INTO skills AS s (key, id, account, face, versions, discoverable, feed_revision)
+		SELECT key, id, account, face, versions, discoverable, CASE WHEN announce THEN $8::bigint END
+		FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::int[], $6::bool[], $7::bool[])
+			AS n (key, id, account, face, versions, discoverable, announce)
+		ON CONFLICT (key) DO UPDATE SET account = excluded.account, face = excluded.face, versions = excluded.versions,
+			discoverable = excluded.discoverable, feed_revision = coalesce(excluded.feed_revision, s.feed_revision)`,
+		keys,
+		column(skills, func(s *Skill) string { return s.ID }),
+		column(skills, func(s *Skill) string { return s.Account }),
+		column(skills, func(s *Skill) string { return s.Default }),
+		column(skills, func(s *Skill) int { return s.Versions }),
+		column(skills, func(s *Skill) bool { return s.Discoverable }),
+		column(skills, func(s *Skill) bool { return s.Announce }),
+		tx.revision)
+}
+
+// HasSkills reports whether any skill was ever published.
+func (tx *Tx) HasSkills() (bool, error) { return tx.queryAny(`SELECT key FROM skills LIMIT 1`) }
+
+// A History is one skill with all that decides who sees it.
+type History struct {
+	Skill    *Skill     // nil if there is none
+	Versions []*Version // highest first, without bodies, and without the deleted
+	Grants   []Grant
+}
+
+// History reads a skill, its versions and the grants that cover it. If only is not empty, it reads
+// just the version with that SortKey and the default one.
+func (tx *Tx) History(key, only string) (*History, error) {
+	h := &History{}
+	var skills []*Skill
+	tx.queueSkills(&skills, []string{key})
+	if only == "" {
+		queueRows(tx, &h.Versions, scanVersion, `
+			SELECT `+versionColumns+`, NULL::bytea FROM versions v WHERE key = $1 AND status <> 'deleted' ORDER BY sort_key DESC`, key)
+	} else {
+		queueRows(tx, &h.Versions, scanVersion, `
+			SELECT `+versionColumns+`, NULL::bytea FROM versions v
+			WHERE key = $1 AND status <> 'deleted' AND sort_key IN ($2, (SELECT face FROM skills WHERE key = $1))
+			ORDER BY sort_key DESC`, key, only)
+	}
+	queueRows(tx, &h.Grants, pgx.RowToStructByName[Grant], `
+		SELECT g.id, g.account, g.grantee, g.skill, g.created_at, g.created_by
+		FROM skills s JOIN grants g ON g.account = s.account AND g.skill IN ('', s.id) WHERE s.key = $1`, key)
+	if err := tx.flush(); err != nil {
+		return nil, err
+	}
+	if len(skills) > 0 {
+		h.Skill = skills[0]
+	}
+	return h, nil
+}
+
+// PublishState is what is stored that bears on some publishes.
+type PublishState struct {
+	Live        []string // the credentials that may still act
+	StoredBytes map[string]int64
+	Reserved    map[string]string // prefix → account, for at least the prefixes of the keys
+	Skills      []*Skill
+	// Versions has, for each candidate, its skill's default version, the version with its number, and the
+	// highest live stable version below it. The last two have bodies. Skills of other accounts have none here.
+	Versions []*Version
+}
+
+// PublishState reads, in one round trip, the state for candidates given by their keys and sort keys.
+func (tx *Tx) PublishState(credentials, accounts, keys, sortKeys []string) (*PublishState, error) {
+	state := &PublishState{StoredBytes: map[string]int64{}, Reserved: map[string]string{}}
+	tx.queueLive(&state.Live, credentials)
+	queueMap(tx, state.StoredBytes, `SELECT name, stored_bytes FROM accounts WHERE name = ANY ($1)`, accounts)
+	tx.queueReserved(state.Reserved, keys)
+	tx.queueSkills(&state.Skills, keys)
+	queueRows(tx, &state.Versions, scanVersion, `
+		SELECT `+versionColumns+`, CASE WHEN w.wanted THEN v.body END
+		FROM (
+			SELECT c.key, n.sort_key, bool_or(n.wanted) AS wanted
+			FROM unnest($1::text[], $2::text[]) AS c (key, sort_key),
+				LATERAL (SELECT face FROM skills WHERE key = c.key AND account = ANY ($3) OFFSET 0) s,
+				LATERAL (
+					VALUES (c.sort_key COLLATE "C", true), (s.face, false)
+					UNION ALL (
+						SELECT sort_key, true FROM versions
+						WHERE key = c.key AND sort_key < c.sort_key AND sort_key LIKE '%~' AND status IN ('active', 'deprecated')
+						ORDER BY sort_key DESC LIMIT 1)
+				) n (sort_key, wanted)
+			GROUP BY 1, 2
+		) w, LATERAL (SELECT * FROM versions WHERE key = w.key AND sort_key = w.sort_key OFFSET 0) v`, keys, sortKeys, accounts)
+	return state, tx.flush()
+}

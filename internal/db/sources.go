@@ -1,0 +1,99 @@
+package db
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+// SyncSourceJob syncs the source whose id is its key.
+const SyncSourceJob = "sync_source"
+
+// A Source is an index elsewhere whose skills the registry publishes for an account.
+type Source struct {
+	Owned
+	URL             string
+	IntervalSeconds int
+	Status          wire.SourceStatus // of the last sync
+	Validators      json.RawMessage   // for a conditional request of the index
+	NextSyncAt      time.Time
+}
+
+// Wire returns the source as the API shows it.
+func (s Source) Wire() wire.Source {
+	return wire.Source{
+		ID: s.ID, NewSource: wire.NewSource{Account: s.Account, URL: s.URL, IntervalSeconds: s.IntervalSeconds},
+		Status: s.Status, NextSyncAt: s.NextSyncAt, Made: s.creation(),
+	}
+}
+
+// Sources are the indexes that accounts follow.
+var Sources = newResource[Source]("source", "sources", queries{
+	find: `
+		SELECT id, account, url, interval_seconds, status, validators, created_at, created_by,
+			coalesce((SELECT run_at FROM jobs WHERE kind = 'sync_source' AND key = id), now()) AS next_sync_at
+		FROM sources
+		WHERE @account IN ('', account) AND @id IN ('', id) AND (created_at, id) > (@after_time, @after_id)
+		ORDER BY created_at, id LIMIT @limit`,
+	count: `SELECT count(*) FROM sources WHERE account = @account`,
+	remove: `
+		WITH deleted AS (
+				DELETE FROM sources WHERE @account IN ('', account) AND (id = @id OR created_by = ANY (@creators)) RETURNING id, account),
+			cancelled AS (DELETE FROM jobs WHERE kind = 'sync_source' AND key IN (SELECT id FROM deleted))
+		SELECT id, account FROM deleted`,
+})
+
+// AddSource inserts a source, schedules its first sync, and reports whether it was new.
+func (tx *ChangeTx) AddSource(s Source) (bool, error) {
+	inserted, err := tx.insertOwned(s.Account, `
+		INSERT INTO sources (id, account, url, interval_seconds, status, created_at, created_by)
+		VALUES ($1, $2, $3, $4, $5::text::jsonb, $6, $7) ON CONFLICT DO NOTHING RETURNING id`,
+		s.ID, s.Account, s.URL, s.IntervalSeconds, jsonText(s.Status), s.CreatedAt, s.CreatedBy)
+	if inserted {
+		tx.Enqueue(NewJob{Kind: SyncSourceJob, Key: s.ID, Account: s.Account, RunAt: s.NextSyncAt})
+	}
+	return inserted, err
+}
+
+// SaveSync stores the outcome of a source's sync.
+func (tx *Tx) SaveSync(id string, status wire.SourceStatus, validators json.RawMessage) {
+	tx.exec(`UPDATE sources SET status = $2::text::jsonb, validators = $3::text::jsonb WHERE id = $1`,
+		id, jsonText(status), string(validators))
+}
+
+// A Tracked is a skill that a source has published.
+type Tracked struct {
+	Key        string          `json:"key"`
+	EntryHash  string          `json:"entry_hash"`
+	Validators json.RawMessage `json:"validators"` // of the descriptor
+	Gone       bool            `json:"gone"`       // from the index
+}
+
+// Tracked returns the skills that a source has published.
+func (tx *Tx) Tracked(sourceID string) ([]Tracked, error) {
+	return queryRows[Tracked](tx, `SELECT key, entry_hash, validators, gone FROM source_skills WHERE source_id = $1`, sourceID)
+}
+
+// Track stores what a source knows of some skills, unless the source has been deleted.
+func (tx *Tx) Track(sourceID string, skills ...Tracked) {
+	tx.exec(`
+		INSERT INTO source_skills (source_id, key, entry_hash, validators, gone)
+		SELECT s.id, n.key, n.entry_hash, n.validators::jsonb, n.gone
+		FROM (SELECT id FROM sources WHERE id = $1 FOR KEY SHARE) s,
+			unnest($2::text[], $3::text[], $4::text[], $5::bool[]) AS n (key, entry_hash, validators, gone)
+		ON CONFLICT (source_id, key)
+			DO UPDATE SET entry_hash = excluded.entry_hash, validators = excluded.validators, gone = excluded.gone`,
+		sourceID,
+		column(skills, func(t Tracked) string { return t.Key }),
+		column(skills, func(t Tracked) string { return t.EntryHash }),
+		column(skills, func(t Tracked) string { return string(t.Validators) }),
+		column(skills, func(t Tracked) bool { return t.Gone }))
+}
+
+// ListedElsewhere reports whether another of an account's sources still lists a skill.
+func (tx *Tx) ListedElsewhere(account, sourceID, key string) (bool, error) {
+	return tx.queryAny(`
+		SELECT s.id FROM sources s JOIN source_skills t ON t.source_id = s.id AND t.key = $3
+		WHERE s.account = $1 AND s.id <> $2 AND NOT t.gone`, account, sourceID, key)
+}

@@ -1,0 +1,116 @@
+package server
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/skillregistry/skill-registry/api"
+	"github.com/skillregistry/skill-registry/internal/gate"
+	"github.com/skillregistry/skill-registry/internal/mcp"
+	"github.com/skillregistry/skill-registry/internal/monitor"
+	"github.com/skillregistry/skill-registry/internal/server/reply"
+	"github.com/skillregistry/skill-registry/internal/service/request"
+	"github.com/skillregistry/skill-registry/internal/web"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+// route puts the three surfaces behind the middleware that every request passes, in this order.
+func (s *Server) route(g *gate.Gate) {
+	s.Router = echo.New()
+	s.Router.Pre(identify(g.Service.Edition), observe(s.monitor), g.Middleware, writeErrors, recoverPanics, allowOrigins, checkPath)
+	s.api = api.New(g, s.monitor)
+	s.api.Mount(s.Router)
+	web.Mount(s.Router, g)
+	mcp.Mount(s.Router, g)
+}
+
+// identify sets the headers that every reply has.
+func identify(edition skill.Edition) echo.MiddlewareFunc {
+	noSniff, wireVersion := []string{"nosniff"}, edition.Traits().WireVersion
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			id := strconv.FormatUint(rand.Uint64(), 36) //nolint:gosec // it only finds a line in the log
+			header := c.Response().Header()
+			header[reply.RequestIDHeader], header["X-Content-Type-Options"] = []string{id}, noSniff
+			if wireVersion != "" {
+				header.Set("SSP-Version", wireVersion)
+			}
+			return next(c)
+		}
+	}
+}
+
+func observe(m *monitor.Monitor) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			start := time.Now()
+			err := next(c)
+			m.Observe(c.Request(), c.Path(), c.Response().Status, time.Since(start), c.Response().Header()[reply.RequestIDHeader][0])
+			return err
+		}
+	}
+}
+
+// writeErrors is the one place that writes a handler's error, in the protocol's envelope.
+func writeErrors(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if err := next(c); err != nil && !c.Response().Committed {
+			gate.From(c).SendError(err)
+		}
+		return nil
+	}
+}
+
+func recoverPanics(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) (err error) {
+		defer func() {
+			switch cause := recover(); {
+			case cause == nil:
+			case c.Response().Committed:
+				panic(cause) // net/http cuts the connection
+			default:
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		return next(c)
+	}
+}
+
+// allowOrigins opens the registry to scripts of any origin, and answers their preflights. That is
+// safe because credentials are never allowed: no cookie goes with such a request.
+func allowOrigins(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		r, header := c.Request(), c.Response().Header()
+		if r.Header["Origin"] == nil {
+			return next(c)
+		}
+		header.Set("Access-Control-Allow-Origin", "*")
+		header.Set("Access-Control-Expose-Headers", "*")
+		if r.Method != http.MethodOptions {
+			return next(c)
+		}
+		header.Set("Access-Control-Allow-Methods", "GET, HEAD, POST, PUT, PATCH, DELETE")
+		header.Set("Access-Control-Allow-Headers", "Authorization, *")
+		header.Set("Access-Control-Max-Age", "86400")
+		return c.NoContent(http.StatusNoContent)
+	}
+}
+
+// checkPath gives the router one spelling of every path: as net/http decoded it, once.
+func checkPath(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		u := c.Request().URL
+		if !request.IsText(u.Path) {
+			return policy.Invalid("", "the path must be UTF-8 without NUL", "a path of text", u.EscapedPath())
+		}
+		u.RawPath = "" // Echo routes by this if it is set
+		return next(c)
+	}
+}

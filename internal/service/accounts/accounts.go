@@ -1,0 +1,96 @@
+// Package accounts manages accounts, the tokens and identities that act for them, and the id
+// prefixes that they hold.
+package accounts
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/skillregistry/skill-registry/internal/db"
+	"github.com/skillregistry/skill-registry/internal/service/auth"
+	"github.com/skillregistry/skill-registry/internal/service/owned"
+	"github.com/skillregistry/skill-registry/internal/service/request"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+// List lists accounts by name: all for an admin, and otherwise the caller's own.
+func List(ctx context.Context, s auth.Session, only string, page request.Page) (*wire.Page[wire.Account], error) {
+	only, err := s.ManagedAccount(only)
+	if err != nil {
+		return nil, err
+	}
+	var after string
+	limit, err := page.Open("accounts", &after)
+	if err != nil {
+		return nil, err
+	}
+	var rows []db.Account
+	err = s.Read(ctx, func(tx *db.Tx) (err error) {
+		rows, err = tx.Accounts(only, after, limit+1)
+		return err
+	})
+	return request.Cut("accounts", rows, limit, db.Account.Wire, func(last db.Account) any { return last.Name }), err
+}
+
+// Create creates an account, and reserves the prefixes that come with its name.
+func Create(ctx context.Context, s auth.Session, ask wire.NewAccount) (account wire.Account, err error) {
+	if err := s.Require(wire.ScopeAdmin); err != nil {
+		return account, err
+	}
+	if err := policy.CheckAccountName("/name", ask.Name); err != nil {
+		return account, err
+	}
+	err = s.Change(ctx, func(tx *db.ChangeTx) error {
+		existing, err := tx.Account(ask.Name)
+		if err := owned.NeedNew(existing == nil, err, fmt.Sprintf("the account %q exists", ask.Name)); err != nil {
+			return err
+		}
+		account, err = add(tx, s.Caller, ask.Name)
+		return err
+	})
+	return account, err
+}
+
+func add(tx *db.ChangeTx, by policy.Caller, name string) (wire.Account, error) {
+	row := db.Account{Name: name, CreatedAt: tx.Now(), CreatedBy: by.Credential}
+	tx.SaveAccount(row)
+	tx.Audit(by, "account.create", name, name, nil)
+	account := row.Wire()
+	for _, text := range policy.AccountPrefixes(name) {
+		prefix, err := reserve(tx, by, name, text, db.PrefixOfAccount)
+		if err != nil {
+			return account, err
+		}
+		account.ForeignIDs = append(account.ForeignIDs, prefix.ForeignIDs...)
+	}
+	return account, nil
+}
+
+// Update disables an account, which stops its credentials and sources and leaves its skills, or enables it again.
+func Update(ctx context.Context, s auth.Session, name string, change wire.AccountChange) (account wire.Account, err error) {
+	if err := s.Require(wire.ScopeAdmin); err != nil {
+		return account, err
+	}
+	if change.Disabled == nil {
+		return account, policy.Invalid("/disabled", "is required", "boolean", "missing")
+	}
+	if name == policy.AdminAccount && *change.Disabled {
+		const message = "the account admin can't be disabled, as it is the way back in: revoke its tokens instead"
+		return account, policy.Conflict("protected", message, "")
+	}
+	err = s.Change(ctx, func(tx *db.ChangeTx) error {
+		row, err := owned.NeedAccount(tx.Tx, name)
+		if err != nil {
+			return err
+		}
+		if row.Disabled != *change.Disabled {
+			row.Disabled = *change.Disabled
+			tx.SaveAccount(*row)
+			tx.Audit(s.Caller, map[bool]string{true: "account.disable", false: "account.enable"}[row.Disabled], name, name, nil)
+		}
+		account = row.Wire()
+		return nil
+	})
+	return account, err
+}

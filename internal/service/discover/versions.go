@@ -1,0 +1,122 @@
+package discover
+
+import (
+	"context"
+	"strings"
+
+	"github.com/skillregistry/skill-registry/internal/db"
+	"github.com/skillregistry/skill-registry/internal/diff"
+	"github.com/skillregistry/skill-registry/internal/service/auth"
+	"github.com/skillregistry/skill-registry/internal/service/history"
+	"github.com/skillregistry/skill-registry/internal/service/request"
+	"github.com/skillregistry/skill-registry/internal/version"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+// Versions lists the versions of a skill that the caller may see, highest first.
+func Versions(ctx context.Context, s auth.Session, id string, page request.Page) (*wire.VersionList, error) {
+	var below string
+	limit, err := page.Open("versions", &below)
+	if err != nil {
+		return nil, err
+	}
+	var h *history.History
+	err = s.Read(ctx, func(tx *db.Tx) (err error) {
+		h, err = history.Read(tx, s, id, "")
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if h.Sight(h.Default) == policy.Hidden {
+		return nil, policy.NoSkill(id, "")
+	}
+	var visible []*db.Version
+	for _, v := range h.Versions {
+		if h.Sight(v) != policy.Hidden && (below == "" || v.SortKey < below) {
+			visible = append(visible, v)
+		}
+	}
+	cut := request.Cut("versions", visible, limit, h.Describe, func(last *db.Version) any { return last.SortKey })
+	return &wire.VersionList{Versions: cut.Items, NextCursor: cut.NextCursor}, nil
+}
+
+// Diff compares two versions of a skill, each chosen as for Get. From is required.
+func Diff(ctx context.Context, s auth.Session, id, from, to string) (*wire.Diff, error) {
+	if from == "" {
+		return nil, policy.Invalid("/from", "is required", "a version or a range", "missing")
+	}
+	older, err := parseChoice("/from", from)
+	if err != nil {
+		return nil, err
+	}
+	newer, err := parseChoice("/to", to)
+	if err != nil {
+		return nil, err
+	}
+	var a, b *db.Version
+	err = s.Read(ctx, func(tx *db.Tx) error {
+		h, err := history.Read(tx, s, id, "")
+		if err == nil {
+			a, err = older.read(tx, s, h, id)
+		}
+		if err == nil {
+			b, err = newer.read(tx, s, h, id)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return new(diff.Compare(a.Body, b.Body)), nil
+}
+
+// A choice is the latest version, an exact one or a range.
+type choice struct {
+	text   string
+	exact  bool
+	within version.Range
+}
+
+func parseChoice(path, text string) (choice, error) {
+	if text == "" || text == "latest" {
+		return choice{}, nil
+	}
+	// A "+" that wasn't escaped in a query arrives as a space.
+	if exact := strings.Replace(text, " ", "+", 1); len(exact) <= version.MaxLength && skill.IsVersion(exact) {
+		return choice{text: exact, exact: true}, nil
+	}
+	within, err := version.ParseRange(text)
+	if err != nil {
+		return choice{}, policy.Invalid(path, "must be a version, such as 1.2.0, or a range, such as ^1.2", "a version or a range", text)
+	}
+	return choice{text: text, within: within}, nil
+}
+
+// only is the sort key to which a history can be confined, or "".
+func (c choice) only() string {
+	if c.exact {
+		return version.Key(c.text)
+	}
+	return ""
+}
+
+// read returns the chosen version with its body, if the caller may read it. The id is as the caller spelled it.
+func (c choice) read(tx *db.Tx, s auth.Session, h *history.History, id string) (*db.Version, error) {
+	v := h.Find(func(v *db.Version) bool {
+		switch {
+		case c.exact:
+			return version.Names(c.text, v.Version)
+		case c.text == "":
+			return v == h.Default && v.Live()
+		default:
+			return v.Live() && h.Sight(v) != policy.Hidden && c.within.Contains(v.Version)
+		}
+	})
+	if err := s.MayRead(h.Sight(v), id, c.text); err != nil {
+		return nil, err
+	}
+	return v, tx.ReadBody(v)
+}

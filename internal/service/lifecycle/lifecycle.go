@@ -1,0 +1,68 @@
+// Package lifecycle changes what has been published: it deprecates, yanks, erases and transfers.
+package lifecycle
+
+import (
+	"context"
+
+	"github.com/skillregistry/skill-registry/internal/db"
+	"github.com/skillregistry/skill-registry/internal/service/auth"
+	"github.com/skillregistry/skill-registry/internal/service/history"
+	"github.com/skillregistry/skill-registry/internal/version"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+// A Target is one version of a skill to change.
+type Target struct {
+	ID, Version string
+	// Widen allows a change that makes the skill more visible.
+	Widen bool
+}
+
+// An edit is a change to one skill, inside its transaction.
+type edit struct {
+	*history.History
+	tx      *db.ChangeTx
+	session auth.Session
+	before  db.Version // the default version, as it was
+}
+
+func newEdit(tx *db.ChangeTx, s auth.Session, h *history.History) *edit {
+	return &edit{History: h, tx: tx, session: s, before: *h.Default}
+}
+
+func editVersion(ctx context.Context, s auth.Session, target Target, change func(*edit, *db.Version) error) error {
+	if len(target.Version) > version.MaxLength || !skill.IsVersion(target.Version) {
+		return policy.Invalid("/version", "must be an exact version, such as 1.2.0", "a semantic version", target.Version)
+	}
+	return s.Change(ctx, func(tx *db.ChangeTx) error {
+		h, err := history.Read(tx.Tx, s, target.ID, "")
+		if err != nil {
+			return err
+		}
+		v := h.Find(func(v *db.Version) bool { return version.Names(target.Version, v.Version) })
+		if v == nil {
+			return policy.NoSkill(target.ID, target.Version)
+		}
+		if err := s.MayChange(h.Skill.Account, h.Sight(v), target.ID, target.Version); err != nil {
+			return err
+		}
+		h.Authorised = true // whoever may change a version is shown the result
+		return change(newEdit(tx, s, h), v)
+	})
+}
+
+// saveDefault finds and saves the skill's default version after its versions have changed.
+func (e *edit) saveDefault(widen bool) error {
+	for _, v := range e.Versions {
+		if v.Outranks(e.Default.Release) {
+			e.Default = v
+		}
+	}
+	if err := policy.MayWiden(e.session.Edition(), e.before.Release, e.Default.Release, widen); err != nil {
+		return err
+	}
+	history.SetDefault(e.session.Edition(), e.Skill, &e.before, e.Default)
+	e.tx.SaveSkills(e.Skill)
+	return nil
+}

@@ -1,0 +1,129 @@
+// Package publish takes descriptors into the registry. A publish passes three steps:
+//
+//  1. admit.go checks each descriptor by itself, and its proof. No transaction is open yet.
+//  2. commit.go queues it, so that concurrent publishes share a commit.
+//  3. plan.go, under the head lock, judges it against what is stored, and saves it.
+package publish
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"github.com/skillregistry/skill-registry/internal/db"
+	"github.com/skillregistry/skill-registry/internal/service/auth"
+	"github.com/skillregistry/skill-registry/internal/service/trust"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+// A Service publishes for one replica.
+type Service struct {
+	db      *db.DB
+	edition skill.Edition
+	quota   int64
+	trust   *trust.Service
+
+	submissions chan *submission
+	// heavy has a place a core for admitting a large descriptor, which can take tens of megabytes.
+	heavy chan struct{}
+	// batches has two places, so that one batch is checked, on every core, while another is committed.
+	batches chan struct{}
+
+	stop      func()
+	committer sync.WaitGroup
+}
+
+// New returns a Service, which commits until Close. Quota is the most bytes that an account may store, or 0.
+func New(database *db.DB, edition skill.Edition, quota int64, proofs *trust.Service) *Service {
+	svc := &Service{
+		db: database, edition: edition, quota: quota, trust: proofs,
+		submissions: make(chan *submission), heavy: make(chan struct{}, runtime.GOMAXPROCS(0)), batches: make(chan struct{}, 2),
+	}
+	ctx, stop := context.WithCancel(context.Background())
+	svc.stop = stop
+	svc.committer.Go(func() {
+		commitInGroups(ctx, svc.submissions, func(group []*submission) error { return svc.commit(ctx, group) })
+	})
+	return svc
+}
+
+// Close stops committing. Call it when no publish is left.
+func (svc *Service) Close() {
+	svc.stop()
+	svc.committer.Wait()
+}
+
+// Options apply to every descriptor of one request.
+type Options struct {
+	Account string // the caller's, if empty
+	DryRun  bool
+	Strict  []wire.WarningCode
+}
+
+// Authorise returns the account for which the caller publishes. A surface may call it early, so that
+// it reads no body from someone who can't publish.
+func (o Options) Authorise(s auth.Session) (string, error) {
+	return s.ActFor(wire.ScopePublish, o.Account)
+}
+
+// An Outcome is what became of one descriptor. If Err is set, only ID and Version may be.
+type Outcome struct {
+	wire.Published
+	Err error
+}
+
+// A submission is one request's descriptors on their way to a commit.
+type submission struct {
+	caller policy.Caller
+	Options
+	items []*item // those that passed admission
+	err   error   // what failed them all
+	done  chan struct{}
+	// compared is how many more bytes it has been compared with than it has itself.
+	compared int
+}
+
+type item struct {
+	*policy.Candidate
+	version *db.Version
+	outcome *Outcome
+}
+
+// Publish publishes descriptors in order, and returns an outcome for each. Each stands or falls
+// alone, and all that stand are committed together. The error is for what fails them all.
+func (svc *Service) Publish(ctx context.Context, s auth.Session, options Options, descriptors ...[]byte) (_ []Outcome, err error) {
+	if options.Account, err = options.Authorise(s); err != nil {
+		return nil, err
+	}
+	sub := &submission{caller: s.Caller, Options: options, done: make(chan struct{})}
+	outcomes, err := svc.admit(ctx, sub, descriptors)
+	switch {
+	case err != nil || len(sub.items) == 0:
+		return outcomes, err
+	case !options.DryRun:
+		return outcomes, svc.submit(sub)
+	}
+	err = svc.db.Read(ctx, func(tx *db.Tx) error {
+		if _, err := svc.plan(tx, []*submission{sub}); err != nil {
+			return err
+		}
+		return sub.err
+	})
+	return outcomes, err
+}
+
+// Seed publishes descriptors as admin if the registry has never held a skill.
+func (svc *Service) Seed(ctx context.Context, descriptors [][]byte) error {
+	sub := &submission{caller: policy.Caller{Scopes: []wire.Scope{wire.ScopeAdmin}}, Options: Options{Account: policy.AdminAccount}}
+	if _, err := svc.admit(ctx, sub, descriptors); err != nil {
+		return err
+	}
+	return svc.db.Change(ctx, func(tx *db.ChangeTx) error {
+		if used, err := tx.HasSkills(); err != nil || used {
+			return err
+		}
+		return svc.planAndSave(tx, []*submission{sub})
+	})
+}

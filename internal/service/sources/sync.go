@@ -1,0 +1,258 @@
+package sources
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/skillregistry/skill-registry/internal/db"
+	"github.com/skillregistry/skill-registry/internal/jobs"
+	"github.com/skillregistry/skill-registry/internal/origin"
+	"github.com/skillregistry/skill-registry/internal/parallel"
+	"github.com/skillregistry/skill-registry/internal/service/auth"
+	"github.com/skillregistry/skill-registry/internal/service/lifecycle"
+	"github.com/skillregistry/skill-registry/internal/service/publish"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+const (
+	syncTimeout = 30 * time.Minute
+	// longestBackoff bounds the wait after a failed sync, unless the source's interval is longer.
+	longestBackoff = 6 * time.Hour
+	// syncChunk is how many descriptors are fetched before they are published together.
+	syncChunk      = 64
+	listedFailures = 100
+)
+
+// A syncer is one sync of one source. It acts as the source's account, with the scope publish
+// and no other, through the same use cases as any publisher.
+type syncer struct {
+	*db.Source
+	svc     *Service
+	session auth.Session
+	tracked map[string]db.Tracked
+}
+
+func (svc *Service) syncJob(ctx context.Context, id string) (jobs.Result, error) {
+	y := &syncer{svc: svc}
+	err := svc.sessions.As(policy.Caller{}).Read(ctx, func(tx *db.Tx) (err error) {
+		y.Source, err = db.Sources.Get(tx, "", id)
+		return err
+	})
+	if y.Source == nil {
+		return jobs.Result{}, err
+	}
+	y.session = svc.sessions.As(policy.Caller{Account: y.Account, Credential: id, Scopes: []wire.Scope{wire.ScopePublish}})
+	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
+	defer cancel()
+	result := jobs.Result{
+		Again: time.Duration(y.IntervalSeconds) * time.Second,
+		Save:  func(tx *db.Tx) { tx.SaveSync(id, y.Status, y.Validators) },
+	}
+	if err := y.sync(ctx); err != nil {
+		y.Status.State, y.Status.Error = wire.SourceFailed, explain(err)
+		if isFault(err) {
+			svc.log.Error("background request failed", "source", id, "error", err)
+			y.Status.Error = "a fault in the registry, which its log names"
+		}
+		result.Failed, result.Again = true, max(result.Again, longestBackoff)
+	}
+	return result, nil
+}
+
+func (y *syncer) sync(ctx context.Context) error {
+	last := y.Status
+	y.Status = wire.SourceStatus{State: wire.SourceOK, AttemptedAt: time.Now().UTC(), SucceededAt: last.SucceededAt, Skills: last.Skills}
+	// An unchanged index means nothing to do only if nothing is left to retry, and no proof to renew.
+	var known origin.Validators
+	if last.State == wire.SourceOK && !y.session.Edition().Traits().Proofs {
+		known = decodeValidators(y.Validators)
+	}
+	index, validators, err := y.svc.outbound.Index(ctx, y.session.Edition(), y.URL, known)
+	if err != nil {
+		return siteError{err}
+	}
+	y.Status.SucceededAt, y.Validators = y.Status.AttemptedAt, encodeValidators(validators)
+	if index == nil {
+		return nil
+	}
+	y.Status.Skills, y.tracked = len(index.Skills), map[string]db.Tracked{}
+	err = y.session.Read(ctx, func(tx *db.Tx) error {
+		tracked, err := tx.Tracked(y.ID)
+		for _, t := range tracked {
+			y.tracked[t.Key] = t
+		}
+		return err
+	})
+	for entries := range slices.Chunk(index.Skills, syncChunk) {
+		if err == nil {
+			err = y.publish(ctx, entries)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	for _, entry := range index.Skills {
+		delete(y.tracked, policy.Key(entry.ID))
+	}
+	for _, key := range slices.Sorted(maps.Keys(y.tracked)) {
+		if t := y.tracked[key]; !t.Gone {
+			t.Gone = true
+			if err := y.note(key, y.move(ctx, t)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// publish fetches and publishes some entries. It fails only for what stops the whole sync.
+func (y *syncer) publish(ctx context.Context, entries []skill.IndexEntry) error {
+	responses, failures := make([]*origin.Response, len(entries)), make([]error, len(entries))
+	var fetches errgroup.Group
+	fetches.SetLimit(origin.Parallel)
+	for i, entry := range entries {
+		var known origin.Validators
+		if t := y.tracked[policy.Key(entry.ID)]; !t.Gone && t.EntryHash == origin.EntryHash(entry) {
+			known = decodeValidators(t.Validators)
+		}
+		fetches.Go(func() (err error) {
+			defer parallel.Recover(&err)
+			responses[i], failures[i] = y.svc.outbound.Descriptor(ctx, y.session.Edition(), entry, known)
+			return nil
+		})
+	}
+	if err := errors.Join(fetches.Wait(), ctx.Err()); err != nil {
+		return err
+	}
+	var (
+		bodies  [][]byte
+		fetched []db.Tracked
+	)
+	for i, entry := range entries {
+		if failures[i] != nil {
+			y.fail(entry.ID, failures[i])
+		} else if !responses[i].NotModified {
+			bodies = append(bodies, responses[i].Body)
+			validators := encodeValidators(responses[i].Validators)
+			fetched = append(fetched, db.Tracked{Key: entry.ID, EntryHash: origin.EntryHash(entry), Validators: validators})
+		}
+	}
+	outcomes, err := y.svc.publisher.Publish(ctx, y.session, publish.Options{}, bodies...)
+	if err != nil {
+		return err
+	}
+	return y.settle(ctx, fetched, outcomes)
+}
+
+// settle records what became of fetched descriptors, whose Keys are still their ids.
+func (y *syncer) settle(ctx context.Context, fetched []db.Tracked, outcomes []publish.Outcome) error {
+	var present []db.Tracked
+	for i, outcome := range outcomes {
+		t, id := fetched[i], fetched[i].Key
+		t.Key = policy.Key(id)
+		if outcome.Created {
+			y.Status.Published++
+		}
+		switch {
+		case outcome.Err != nil:
+			y.fail(id, outcome.Err)
+		case y.tracked[t.Key].Gone || outcome.Status == wire.Yanked:
+			if err := y.note(id, y.move(ctx, t)); err != nil {
+				return err
+			}
+		default:
+			present = append(present, t)
+		}
+	}
+	if len(present) == 0 {
+		return nil
+	}
+	return y.session.Write(ctx, func(tx *db.Tx) error {
+		tx.Track(y.ID, present...)
+		return nil
+	})
+}
+
+// move records that a skill has left the index or is back, and yanks or restores it.
+func (y *syncer) move(ctx context.Context, t db.Tracked) error {
+	moved := false
+	err := y.session.Change(ctx, func(tx *db.ChangeTx) error {
+		tx.Track(y.ID, t)
+		elsewhere, err := tx.ListedElsewhere(y.Account, y.ID, t.Key)
+		if err != nil || elsewhere && t.Gone {
+			return err
+		}
+		moved, err = lifecycle.FollowIndex(tx, y.session, t.Key, t.Gone)
+		return err
+	})
+	switch {
+	case err != nil || !moved:
+	case t.Gone:
+		y.Status.Yanked++
+	default:
+		y.Status.Restored++
+	}
+	return err
+}
+
+// note counts a refusal as one entry's failure, and returns any other error.
+func (y *syncer) note(id string, err error) error {
+	if !isRefusal(err) {
+		return err
+	}
+	y.fail(id, err)
+	return nil
+}
+
+func (y *syncer) fail(id string, err error) {
+	y.Status.State = wire.SourcePartial
+	if y.Status.Failed++; y.Status.Failed <= listedFailures {
+		y.Status.Failures = append(y.Status.Failures, wire.SourceFailure{ID: origin.Storable(id), Error: explain(err)})
+	}
+}
+
+func isRefusal(err error) bool {
+	_, ok := errors.AsType[*skill.Error](err)
+	return ok
+}
+
+// A siteError is what was wrong with the source's index.
+type siteError struct{ error }
+
+// isFault reports whether a sync failed for a reason that is the operator's to see, not the user's.
+func isFault(err error) bool {
+	_, fromSite := errors.AsType[siteError](err)
+	return !fromSite && !isRefusal(err) && !errors.Is(err, db.ErrUnavailable) && !wasStopped(err)
+}
+
+func wasStopped(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}
+
+func explain(err error) string {
+	switch {
+	case errors.Is(err, db.ErrUnavailable):
+		return "the registry's database was unavailable"
+	case wasStopped(err):
+		return "the sync was stopped before it ended, and the next one goes on from there"
+	}
+	return origin.Storable(err.Error())
+}
+
+func encodeValidators(v origin.Validators) json.RawMessage {
+	text, _ := json.Marshal(v) // strings always encode
+	return text
+}
+
+func decodeValidators(text json.RawMessage) (v origin.Validators) {
+	_ = json.Unmarshal(text, &v) // without them, the request is simply not conditional
+	return v
+}
