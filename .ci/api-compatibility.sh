@@ -1,9 +1,8 @@
 #!/usr/bin/env bash
-# Fail if openapi.yaml breaks a client of the released API.
+# Fail if openapi.yaml, or a public Go package, breaks a user of the released one.
 #
 # The released API is that of the newest v* tag before this commit, or of the
-# commit named in .ci/api-baseline if that is newer. Until there is either, the
-# API may change freely. Tags need a full clone.
+# commit named in .ci/api-baseline if that is newer. It needs a full clone.
 source "$(dirname "$0")/lib.sh"
 
 # Not HEAD's own tag, or tagging a breaking commit would excuse it.
@@ -14,13 +13,17 @@ if [[ -n $listed ]]; then
   if [[ -z $base ]] || git merge-base --is-ancestor "$base" "$listed"; then base=$listed; fi
 fi
 
-released=$(mktemp --suffix .yaml)
-trap 'rm -f "$released"' EXIT
-if [[ -n $base ]]; then
-  echo "Comparing openapi.yaml with that of $base."
-  git show "$base:openapi.yaml" >"$released"
-else
-  echo "Nothing is released yet, so this checks only that oasdiff can read openapi.yaml."
-  cp openapi.yaml "$released"
-fi
-oasdiff breaking --fail-on ERR "$released" openapi.yaml
+[[ -n $base ]] || fail "there is no release to compare with"
+
+echo "Comparing with $base."
+released=$(mktemp -d)
+trap 'rm -rf "$released"' EXIT
+git archive "$base" | tar -x -C "$released"
+oasdiff breaking --fail-on ERR "$released/openapi.yaml" openapi.yaml
+
+module=$(go list -m)
+(cd "$released" && apidiff -m -w api.export "$module")
+# apidiff prints what is incompatible, and succeeds all the same.
+breaks=$(apidiff -m -incompatible "$released/api.export" "$module" 2> >(grep -v '^Ignoring internal package' >&2))
+[[ -z $breaks ]] || fail "these changes break programs that use the released Go packages:"$'\n'"$breaks"
+echo "The Go packages are compatible."

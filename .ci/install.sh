@@ -44,6 +44,7 @@ mkdir -p "$tools/bin"
 install_tool golangci-lint 2.12.2 github.com/golangci/golangci-lint/v2 ./cmd/golangci-lint conda
 install_tool actionlint 1.7.12 github.com/rhysd/actionlint ./cmd/actionlint conda
 install_tool oasdiff 1.39.0 github.com/oasdiff/oasdiff .
+install_tool apidiff 0.0.0-20261121134650-e1094eeca1b5 golang.org/x/exp ./cmd/apidiff
 install_tool govulncheck 1.11.0 golang.org/x/vuln ./cmd/govulncheck
 docker compose version >/dev/null 2>&1 || install_tool docker-compose 5.5.1 github.com/docker/compose/v5 ./cmd conda
 
