@@ -7,8 +7,7 @@
 //   - client: calls a registry, and invokes skills
 //   - proof: signs and verifies documents of the signed edition
 //
-// The server is cmd/registry. Its layers, each importing only those after it, are api,
-// internal/service, internal/catalog, store and policy. docs/architecture.md walks through them.
+// The server is cmd/registry. docs/contributing.md walks through its packages.
 package registry
 
 import _ "embed"
