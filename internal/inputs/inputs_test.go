@@ -31,6 +31,7 @@ func TestAnInputIsJudgedByItsSchema(t *testing.T) {
 		{"array", `{"items": {"properties": {"a": {"type": "string", "nullable": true}}}}`, `[{"a":null}]`, `null [{"a":1}]`},
 		{"object", `{"const": {"type": "string", "nullable": true}}`, `{"type":"string","nullable":true}`, `null`},
 		{"object", `{"properties": {"nullable": true}}`, `{"nullable":1}`, `null`},
+		{"string", `{"format": "date-time"}`, `"2026-03-01"`, `1`},
 		{"string", `{"$ref": "elsewhere.json"}`, `"a"`, `1`},
 		{"string", `{"type": ["string", "null"], "pattern": "(?=a)"}`, `"b" null`, ``},
 	} {

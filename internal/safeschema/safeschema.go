@@ -92,6 +92,10 @@ func refuseOnPanic(err *error) {
 }
 
 func compile(tree any) (*jsonschema.Schema, error) {
+	// Only in a schema that names its draft does the library take "format" for an annotation, as that draft says.
+	if object, ok := tree.(map[string]any); ok && object["$schema"] == nil {
+		object["$schema"] = jsonschema.Draft2020.URL()
+	}
 	schema, _ := json.Marshal(tree) // a decoded value always encodes
 	compiler := jsonschema.NewCompiler()
 	compiler.LoadURL = func(string) (io.ReadCloser, error) { return nil, errExternal }
