@@ -10,6 +10,7 @@ import (
 	"mime"
 	"net/http"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
@@ -90,7 +91,9 @@ func (p *Provider) accept(o *offer, w http.ResponseWriter, r *http.Request) (*ex
 	x.timeout = milliseconds(o.Descriptor.Endpoint.TimeoutMS, defaultTimeout)
 	x.timeout = min(x.timeout, milliseconds(asked, x.timeout))
 	return x, o.rules.Complete(r.Context(), x.call.Inputs, func(name string, cause error) {
-		p.config.Log.Warn("an input was not checked against its schema", "skill", o.Descriptor.ID, "input", name, "cause", cause)
+		if _, said := o.unchecked.LoadOrStore(name, true); !said {
+			p.config.Log.Warn("an input was not checked against its schema", "skill", o.Descriptor.ID, "input", name, "cause", cause)
+		}
 	})
 }
 
@@ -165,18 +168,21 @@ func (x *execution) pending(status skill.ExecutionStatus) []byte {
 func (x *execution) response(status skill.ExecutionStatus, output any, failure *skill.Error) ([]byte, error) {
 	const layout = "2006-01-02T15:04:05.000Z"
 	now := time.Now().UTC().Format(layout)
-	response := struct {
-		skill.InvocationResponse
-		Output *any `json:"output,omitzero"` // in place of the raw one, so that it is encoded once
-	}{InvocationResponse: skill.InvocationResponse{
+	response := skill.InvocationResponse{
 		ExecutionID: x.id, Status: status, SkillID: x.offer.Descriptor.ID, Error: failure,
 		Timestamps: skill.Timestamps{CreatedAt: x.created.UTC().Format(layout), UpdatedAt: now},
-	}}
+	}
 	if status.Final() {
 		response.Timestamps.CompletedAt = &now
 	}
-	if status == skill.Completed {
-		response.Output = &output
+	frame, err := jsondoc.Encode(&response)
+	if status != skill.Completed || err != nil {
+		return frame, err
 	}
-	return jsondoc.Encode(&response)
+	// The output is put in as text, because the encoder would read all of it again.
+	text, checked := output.(jsondoc.Checked)
+	if !checked {
+		text, err = jsondoc.Encode(output)
+	}
+	return slices.Concat(bytes.TrimSuffix(frame, []byte("}\n")), []byte(`,"output":`), bytes.TrimSpace(text), []byte("}\n")), err
 }

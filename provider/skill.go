@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/skillregistry/skill-registry/internal/inputs"
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
@@ -78,6 +79,8 @@ type offer struct {
 	Skill
 	rules   *inputs.Rules
 	keyHash [sha256.Size]byte
+	// unchecked has the inputs of which the log has been told that their schemas can't be run.
+	unchecked sync.Map
 }
 
 func (p *Provider) newOffer(s Skill) (*offer, error) {
