@@ -1,5 +1,5 @@
 // Package cli is the registry's command line. Its commands lie in a package for each kind of user:
-// consumer, publisher, admin and operator. Package command has what they all build on, and package
+// consumer, publisher, bridges, admin and operator. Package command has what they all build on, and package
 // document reads descriptors from files. The tests here run whole command lines, and share one database.
 package cli
 
@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skillregistry/skill-registry/internal/cli/admin"
+	"github.com/skillregistry/skill-registry/internal/cli/bridges"
 	"github.com/skillregistry/skill-registry/internal/cli/command"
 	"github.com/skillregistry/skill-registry/internal/cli/consumer"
 	"github.com/skillregistry/skill-registry/internal/cli/operator"
@@ -57,7 +58,7 @@ For another, set REGISTRY_URL, and either set REGISTRY_TOKEN or run "registry lo
 		}
 	}
 	group("Find and use skills", consumer.Commands(a))
-	group("Publish and maintain skills", publisher.Commands(a))
+	group("Publish and maintain skills", append(publisher.Commands(a), bridges.Command(a)))
 	group("Accounts and access", admin.Commands(a))
 	group("Run a registry", operator.Commands(a))
 	root.AddCommand(versionCommand(a))

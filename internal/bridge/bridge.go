@@ -1,0 +1,248 @@
+// Package bridge runs a provider in front of a service that doesn't speak the protocol. A [Source]
+// says what the service offers: packages openapi, mcp and skillmd each have one. This package makes
+// skills of that, serves them, and keeps a registry in step with them.
+package bridge
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/skillregistry/skill-registry/client"
+	"github.com/skillregistry/skill-registry/internal/weborigin"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/proof"
+	"github.com/skillregistry/skill-registry/provider"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+const (
+	// renewProofs leaves time for two more tries before a proof expires.
+	renewProofs = 8 * time.Hour
+	firstRetry  = time.Second
+	lastRetry   = time.Minute
+	drainTime   = 10 * time.Second
+)
+
+// A Source is a service, as a bridge sees it.
+type Source interface {
+	// List returns what the service offers now.
+	List() Listing
+	// Changed receives when List may have another answer. It is nil if that never happens.
+	Changed() <-chan struct{}
+}
+
+// A Listing is what a source offers at one time.
+type Listing struct {
+	Operations []Operation
+	// Unreached are the groups whose operations are unknown just now, and so are not gone.
+	Unreached []string
+}
+
+// List makes a listing the [Source] of a service that never changes.
+func (l Listing) List() Listing { return l }
+
+// Changed returns nil.
+func (Listing) Changed() <-chan struct{} { return nil }
+
+// An Operation is one thing that a source can do.
+type Operation struct {
+	// Group, if set, goes before the name in the id.
+	Group string
+	// Name is as the source spells it. If it is empty, one is made of Key.
+	Name string
+	// Key tells the operation from any other of its name, and stays the same from run to run.
+	Key string
+	// Method is an HTTP method, which patterns can name.
+	Method string
+	// ReadOnly and Destructive become tags.
+	ReadOnly, Destructive bool
+	// Skill has all but what is the same for every bridge: id, version, access and endpoint.
+	Skill provider.Skill
+	// Err says why the operation can't be a skill. Doubt is a fault that it can live with.
+	Err, Doubt error
+}
+
+// Config holds the settings that all bridges have.
+type Config struct {
+	Prefix           string
+	Addr, PublicURL  string
+	Access           skill.Access
+	Include, Exclude []string
+	Timeout          time.Duration
+	// APIKey, if set, is the key that callers must bring.
+	APIKey string
+	// Key, if set, makes the bridge speak the signed edition.
+	Key *proof.PrivateKey
+	Log *Log
+}
+
+// Check refuses settings that make no sense. Its errors name flags.
+func (c Config) Check() error {
+	_, _, addrErr := net.SplitHostPort(c.Addr)
+	_, urlErr := c.provider(c.Addr)
+	switch {
+	case policy.CheckPrefix("", c.Prefix) != nil:
+		return errors.New("--prefix must be the start of an id, such as acme/pets/")
+	case addrErr != nil:
+		return fmt.Errorf("--addr must be HOST:PORT, such as 127.0.0.1:8090: %w", addrErr)
+	case urlErr != nil:
+		return fmt.Errorf("--public-url: %w", urlErr)
+	case c.Timeout < time.Millisecond || c.Timeout > time.Hour:
+		return errors.New("--timeout must be from 1ms to 1h")
+	}
+	return checkPatterns(c.Include, c.Exclude)
+}
+
+// Exposed reports whether other machines could call the bridge, with no key. A public URL that
+// isn't on loopback counts, as a proxy then leads here.
+func (c Config) Exposed() bool {
+	public, err := url.Parse(c.baseURL(c.Addr))
+	return c.APIKey == "" && (err != nil || !weborigin.Loopback(public) || !weborigin.Loopback(&url.URL{Host: c.Addr}))
+}
+
+// baseURL returns the base of the endpoints of a bridge that listens at an address.
+func (c Config) baseURL(addr string) string {
+	host, port, _ := net.SplitHostPort(addr)
+	if host == "" || net.ParseIP(host).IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return cmp.Or(c.PublicURL, "http://"+net.JoinHostPort(host, port))
+}
+
+func (c Config) provider(addr string) (*provider.Provider, error) {
+	log := slog.New(slog.NewTextHandler(c.Log.Writer(""), nil))
+	return provider.New(provider.Config{URL: c.baseURL(addr), Name: c.Prefix, Key: c.Key, Log: log})
+}
+
+// A bridge is one run.
+type bridge struct {
+	Config
+	url      string
+	provider *provider.Provider
+	registry *client.Client // nil if nothing is published
+	versions map[string]string
+	// homes are the URLs that this bridge has, and had when it last published its skills.
+	homes map[string]bool
+}
+
+func newBridge(config Config, addr string, registry *client.Client) (*bridge, error) {
+	p, err := config.provider(addr)
+	home := strings.TrimRight(config.baseURL(addr), "/")
+	return &bridge{
+		Config: config, url: home, provider: p, registry: registry,
+		versions: map[string]string{}, homes: map[string]bool{home: true},
+	}, err
+}
+
+var errNoSkills = errors.New("there is no operation to make a skill of")
+
+// Print writes a source's descriptors as JSON Lines.
+func Print(config Config, source Source, write func(line []byte) error) error {
+	b, err := newBridge(config, config.Addr, nil)
+	if err != nil {
+		return err
+	}
+	offered := b.convert(source.List())
+	for _, s := range offered.skills {
+		if err := write(append(s.descriptor, '\n')); err != nil {
+			return err
+		}
+	}
+	if len(offered.skills) == 0 {
+		return errNoSkills
+	}
+	return nil
+}
+
+// Run serves a source's skills until ctx ends, and publishes them unless registry is nil. Ready is
+// called once they can be found and called.
+func Run(ctx context.Context, config Config, source Source, registry *client.Client, ready func(url string, skills int)) error {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Addr)
+	if err != nil {
+		return fmt.Errorf("%w: choose another --addr", err)
+	}
+	defer func() { _ = listener.Close() }()
+	host, _, _ := net.SplitHostPort(config.Addr)
+	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	b, err := newBridge(config, net.JoinHostPort(host, port), registry)
+	if err != nil {
+		return err
+	}
+	if config.PublicURL == "" && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		b.Log.Once("warning: the endpoints are at %s, which only this machine can reach: set --public-url", b.url)
+	}
+	if config.Exposed() && config.Access != skill.Public {
+		b.Log.Printf("warning: the skills are %s, but whoever can reach the bridge may call them: set --api-key", config.Access)
+	}
+	offered := b.convert(source.List())
+	if len(offered.skills) == 0 {
+		return errNoSkills
+	}
+	if err := b.serve(offered); err != nil {
+		return err
+	}
+	server := &http.Server{Handler: b.provider, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, IdleTimeout: 2 * time.Minute}
+	stopped := make(chan error, 1)
+	go func() { stopped <- server.Serve(listener) }()
+	defer drain(ctx, server)
+	if err := b.publish(ctx, offered); err != nil {
+		return err
+	}
+	ready(b.url, len(offered.skills))
+	return b.follow(ctx, source, stopped)
+}
+
+// drain lets the calls in progress end, for a while.
+func drain(ctx context.Context, server *http.Server) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+	defer cancel()
+	if server.Shutdown(ctx) != nil {
+		_ = server.Close()
+	}
+}
+
+// follow keeps the skills in step with the source, and their proofs fresh. Calls are served
+// meanwhile, also while the registry is away.
+func (b *bridge) follow(ctx context.Context, source Source, stopped <-chan error) error {
+	var again <-chan time.Time
+	for retry := firstRetry; ; {
+		if again == nil && b.Key != nil {
+			again = time.After(renewProofs)
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-stopped:
+			return err
+		case <-source.Changed():
+		case <-again:
+		}
+		offered := b.convert(source.List())
+		err := b.serve(offered)
+		if err == nil {
+			err = b.publish(ctx, offered)
+		}
+		if err == nil || ctx.Err() != nil {
+			again, retry = nil, firstRetry
+			continue
+		}
+		b.Log.Printf("warning: the skills were not published, and will be tried again in %s: %v", retry, err)
+		again, retry = time.After(retry), min(2*retry, lastRetry)
+	}
+}
+
+func (b *bridge) serve(offered *offering) error {
+	skills := make([]provider.Skill, len(offered.skills))
+	for i, s := range offered.skills {
+		skills[i] = s.at(b.versions[s.id()])
+	}
+	return b.provider.Set(skills...)
+}

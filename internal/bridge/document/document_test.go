@@ -1,0 +1,122 @@
+package document_test
+
+import (
+	"encoding/json"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/skillregistry/skill-registry/internal/bridge/document"
+)
+
+func write(t *testing.T, path, text string) string {
+	t.Helper()
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func load(t *testing.T, name, text string) (_ document.Node, warnings string, _ error) {
+	root, err := document.Load(write(t, filepath.Join(t.TempDir(), name), text), nil, func(doubt error) { warnings += doubt.Error() })
+	return root, warnings, err
+}
+
+func TestValuesAreReadAsWritten(t *testing.T) {
+	for text, want := range map[string]string{
+		"\uFEFF{\r\n\t\"a\": 9007199254740993}":         `{"a":9007199254740993}`,
+		"\xff\xfea\x00:\x00 \x001\x00":                  `{"a":1}`,
+		"a: [9007199254740993, 1.0, .5, 0x1F, +1, 007]": `{"a":[9007199254740993,1.0,0.5,31,1,"007"]}`,
+		"a: [2026-03-01, no, True, ~, .inf, '1']":       `{"a":["2026-03-01","no",true,null,".inf","1"]}`,
+		"200: a\ntrue: b":                               `{"200":"a","true":"b"}`,
+		"a: &x {p: 1, q: 1}\nb: {<<: *x, q: 2}\nc: *x":  `{"a":{"p":1,"q":1},"b":{"p":1,"q":2},"c":{"p":1,"q":1}}`,
+	} {
+		root, _, err := load(t, "api", text)
+		if got, _ := json.Marshal(root.Value); err != nil || string(got) != want {
+			t.Errorf("%q is read as %s, %v; want %s", text, got, err, want)
+		}
+	}
+}
+
+func TestFaultsAreToldWithTheirPlace(t *testing.T) {
+	bomb := []string{"a0: &a0 [x]"}
+	for _, n := range "123456789" {
+		bomb = append(bomb, "a"+string(n)+": &a"+string(n)+" ["+strings.Repeat("*a"+string(n-1)+",", 9)+"]")
+	}
+	for text, want := range map[string]string{
+		"{\n  \"a\": 1,\n}":         "api:3:1: invalid JSON",
+		"{\n  \"a\": [":             "api:2:9: invalid JSON",
+		"{}\n{}":                    "api:2:2: invalid JSON: more text",
+		"a: 1\nb:\n\t- c":           "api: invalid YAML: line 3",
+		"a: &a [*a]":                "api:1: the alias *a holds itself",
+		strings.Join(bomb, "\n"):    "expands too far",
+		"a: 1\nb: \xe9t\xe9":        "api: invalid YAML: line 2",
+		"a: 1\nb: 2\na: 3":          `api:3: the key "a" is repeated`,
+		"{\"a\": 1,\n \"a\": true}": "api:2:2: /a: duplicate",
+	} {
+		_, warnings, err := load(t, "api", text)
+		if err != nil {
+			warnings = err.Error()
+		}
+		if !strings.Contains(warnings, want) {
+			t.Errorf("%.40q gives %q, want %q", text, warnings, want)
+		}
+	}
+	for _, text := range []string{
+		"a:\n  - b\n  - c/d:\n      $ref: '#/gone'",
+		"{\"a\": [\n\t\"b\",\n\t{\"c/d\":\n{\"$ref\": \"#/gone\"}}]}",
+	} {
+		root, _, _ := load(t, "api", text)
+		_, err := root.Get("a").Items()[1].Get("c/d").Follow()
+		if err == nil || !strings.Contains(err.Error(), `api:3: /a/1/c~1d: the $ref "#/gone"`) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestARefStaysBelowTheFolder(t *testing.T) {
+	dir := t.TempDir()
+	outside := write(t, filepath.Join(dir, "outside.yaml"), "it: outside")
+	write(t, filepath.Join(dir, "api", "parts", "a b.yaml"), "it: {$ref: '../shared.json#/it'}\nloop: {$ref: '#/loop'}")
+	write(t, filepath.Join(dir, "api", "shared.json"), `{"it": "inside"}`)
+	if err := os.Symlink(outside, filepath.Join(dir, "api", "link.yaml")); err != nil {
+		t.Fatal(err)
+	}
+	fetch := func(u *url.URL) (io.ReadCloser, error) {
+		t.Errorf("%s was fetched", u)
+		return nil, io.EOF
+	}
+	for ref, want := range map[string]any{
+		"parts/a b.yaml#/it": "inside", "./parts/a%20b.yaml#/it": "inside", `parts\a b.yaml#/it`: "inside", "parts/a b.yaml#/loop": nil,
+		"../outside.yaml#/it": nil, "%2e%2e/outside.yaml#/it": nil, "../%00/../outside.yaml#/it": nil, outside + "#/it": nil,
+		"file://" + outside + "#/it": nil, "link.yaml#/it": nil, "http://127.0.0.1:1/a.yaml": nil, "//127.0.0.1:1/a.yaml": nil,
+		"gone.yaml": nil,
+	} {
+		root, _ := document.Load(write(t, filepath.Join(dir, "api", "main.yaml"), "$ref: '"+ref+"'"), fetch, nil)
+		if got, err := root.Follow(); got.Value != want || (err == nil) != (want != nil) {
+			t.Errorf("%s leads to %v, %v", ref, got.Value, err)
+		}
+	}
+}
+
+func TestARefStaysAtTheOrigin(t *testing.T) {
+	local := write(t, filepath.Join(t.TempDir(), "local.yaml"), "it: local")
+	for ref, want := range map[string]any{
+		"../parts.yaml#/it": "http://127.0.0.1:1/parts.yaml", "http://127.0.0.1:1/b#/it": "http://127.0.0.1:1/b",
+		"http://127.0.0.1:2/b#/it": nil, "https://127.0.0.1:1/b#/it": nil, "//127.0.0.2:1/b#/it": nil, "file://" + local + "#/it": nil,
+	} {
+		fetch := func(u *url.URL) (io.ReadCloser, error) {
+			return io.NopCloser(strings.NewReader("it: " + u.String() + "\nstart: {$ref: '" + ref + "'}")), nil
+		}
+		root, _ := document.Load("http://127.0.0.1:1/v1/api.yaml?key=secret", fetch, nil)
+		if got, err := root.Get("start").Follow(); got.Value != want || err != nil && strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s leads to %v, %v", ref, got.Value, err)
+		}
+	}
+}

@@ -1,0 +1,204 @@
+package document
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
+)
+
+// parse is more lenient than jsondoc.Decode. A key that is repeated, or a number that is too long,
+// somewhere in a large document is no reason to refuse all of it.
+func (f *file) parse(warn func(error)) error {
+	f.text = jsondoc.UTF8(f.text)
+	if bytes.HasPrefix(bytes.TrimSpace(f.text), []byte("{")) && !strings.HasSuffix(f.name, ".yaml") && !strings.HasSuffix(f.name, ".yml") {
+		return f.parseJSON(warn)
+	}
+	return f.parseYAML(warn)
+}
+
+// ParseYAML reads a document that may refer only to itself.
+func ParseYAML(name string, text []byte, warn func(error)) (Node, error) {
+	f := &file{name: name, text: text}
+	err := f.parseYAML(warn)
+	return f.node(), err
+}
+
+func (f *file) parseYAML(warn func(error)) error {
+	var root yaml.Node
+	if err := yaml.Unmarshal(f.text, &root); err != nil {
+		cause := strings.TrimPrefix(err.Error(), "yaml: ")
+		if at := bytes.IndexFunc(f.text, isUnreadable); at >= 0 && !strings.HasPrefix(cause, "line ") { // the library doesn't say where
+			line, _ := jsondoc.Position(f.text, at)
+			cause = fmt.Sprintf("line %d: %s", line, cause)
+		}
+		return fmt.Errorf("%s: invalid YAML: %s", f.name, cause)
+	}
+	r := yamlReader{file: f, warn: warn, anchors: map[*yaml.Node]anchor{}}
+	f.root = r.value(&root)
+	return r.err
+}
+
+func isUnreadable(r rune) bool {
+	return r == utf8.RuneError || unicode.IsControl(r) && !unicode.IsSpace(r)
+}
+
+func (f *file) parseJSON(warn func(error)) error {
+	at := func(offset int64, cause any) error {
+		line, column := jsondoc.Position(f.text, int(offset))
+		return fmt.Errorf("%s:%d:%d: %v", f.name, line, column, cause)
+	}
+	dec := json.NewDecoder(bytes.NewReader(f.text))
+	dec.UseNumber()
+	err := dec.Decode(&f.root)
+	switch syntax, ok := errors.AsType[*json.SyntaxError](err); {
+	case ok:
+		return at(syntax.Offset-1, "invalid JSON: "+err.Error())
+	case err != nil:
+		return at(int64(len(f.text)), "invalid JSON: the document ends too soon")
+	}
+	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
+		return at(dec.InputOffset(), "invalid JSON: more text follows the document")
+	}
+	if doubt, ok := errors.AsType[*jsontext.SyntacticError](jsontext.NewDecoder(bytes.NewBuffer(f.text)).SkipValue()); ok {
+		warn(at(doubt.ByteOffset, fmt.Sprintf("%s: %v", doubt.JSONPointer, doubt.Err)))
+	}
+	return nil
+}
+
+// A yamlReader makes JSON's values of YAML's nodes. The library's own decoding would round
+// numbers, turn dates into times, and make maps whose keys aren't text.
+type yamlReader struct {
+	file    *file
+	warn    func(error)
+	anchors map[*yaml.Node]anchor
+	// size counts the values as if each alias were written out.
+	size int
+	err  error
+}
+
+type anchor struct {
+	value any
+	size  int
+}
+
+func (r *yamlReader) value(n *yaml.Node) (value any) {
+	const leastRoom, mostGrowth = 1 << 20, 10
+	before := r.size
+	r.size++
+	switch n.Kind {
+	case yaml.DocumentNode:
+		return r.value(n.Content[0])
+	case yaml.AliasNode:
+		known, ok := r.anchors[n.Alias]
+		if r.size += known.size; !ok || r.size > leastRoom+mostGrowth*len(r.file.text) {
+			r.size, r.err = 0, fmt.Errorf("%s:%d: the alias *%s holds itself, or expands too far", r.file.name, n.Line, n.Value)
+		}
+		return known.value
+	case yaml.SequenceNode:
+		items := make([]any, len(n.Content))
+		for i, item := range n.Content {
+			items[i] = r.value(item)
+		}
+		value = items
+	case yaml.MappingNode:
+		value = r.mapping(n)
+	case yaml.ScalarNode:
+		value = scalar(n)
+	}
+	if n.Anchor != "" {
+		r.anchors[n] = anchor{value, r.size - before}
+	}
+	return value
+}
+
+func (r *yamlReader) mapping(n *yaml.Node) map[string]any {
+	object := make(map[string]any, len(n.Content)/2)
+	var merged []any
+	for i := 0; i+1 < len(n.Content); i += 2 {
+		key := n.Content[i]
+		name := key.Value
+		if key.Kind == yaml.AliasNode || key.Anchor != "" {
+			name = text(r.value(key))
+		}
+		value := r.value(n.Content[i+1])
+		if key.Tag == "!!merge" {
+			several, _ := value.([]any)
+			merged = append(append(merged, value), several...)
+			continue
+		}
+		if _, repeated := object[name]; repeated {
+			r.warn(fmt.Errorf("%s:%d: the key %q is repeated, and only its last value counts", r.file.name, key.Line, jsondoc.Clip(name)))
+		}
+		object[name] = value
+	}
+	for _, source := range merged {
+		members, _ := source.(map[string]any)
+		for name, value := range members {
+			if _, own := object[name]; !own {
+				object[name] = value
+			}
+		}
+	}
+	return object
+}
+
+func scalar(n *yaml.Node) any {
+	switch n.Tag {
+	case "!!null":
+		return nil
+	case "!!bool":
+		return strings.EqualFold(n.Value, "true")
+	case "!!int", "!!float":
+		if json.Valid([]byte(n.Value)) {
+			return json.Number(n.Value)
+		}
+		// Digits with a leading zero or an underscore are more often a code than a number.
+		if whole, ok := new(big.Int).SetString(n.Value, 0); ok && strings.ContainsAny(n.Value, "+xo") {
+			return json.Number(whole.String())
+		}
+		if f, err := strconv.ParseFloat(n.Value, 64); err == nil && strings.Contains(n.Value, ".") {
+			return json.Number(strconv.FormatFloat(f, 'g', -1, 64))
+		}
+	}
+	return n.Value
+}
+
+// line returns the line of the value at a JSON Pointer, or of the nearest that encloses it, or 0.
+// JSON is YAML too, so one parser finds the lines of both.
+func (f *file) line(pointer string) (line int) {
+	if f.lines == nil {
+		f.lines = new(yaml.Node)
+		_ = yaml.Unmarshal(f.text, f.lines) // an error is still of use without its line
+	}
+	if len(f.lines.Content) == 0 {
+		return 0
+	}
+	n := f.lines.Content[0]
+	for token := range jsontext.Pointer(pointer).Tokens() {
+		var next *yaml.Node
+		for i, child := range n.Content {
+			switch {
+			case n.Kind == yaml.SequenceNode && strconv.Itoa(i) == token:
+				next, line = child, child.Line
+			case n.Kind == yaml.MappingNode && i%2 == 0 && child.Value == token:
+				next, line = n.Content[i+1], child.Line
+			}
+		}
+		if n = next; n == nil {
+			break
+		}
+	}
+	return line
+}

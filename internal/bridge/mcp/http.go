@@ -1,0 +1,60 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"maps"
+	"net/http"
+	"sync/atomic"
+
+	"github.com/skillregistry/skill-registry/internal/bridge"
+)
+
+// An answer is how a call's HTTP request failed, which the SDK tells only in words.
+type answer struct {
+	err    error
+	status int
+	body   any
+}
+
+type answerKey struct{}
+
+// watchAnswer returns a context for a call, and where its answer is if that is a failure.
+func watchAnswer(ctx context.Context) (context.Context, *atomic.Pointer[answer]) {
+	seen := new(atomic.Pointer[answer])
+	return context.WithValue(ctx, answerKey{}, seen), seen
+}
+
+// newClient returns a client that sends the held headers. They stay at the server's origin, as its redirects do.
+func newClient(held http.Header) *http.Client {
+	client := bridge.NewClient()
+	client.Transport = transport{client.Transport, held}
+	return client
+}
+
+type transport struct {
+	next http.RoundTripper
+	held http.Header
+}
+
+func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	maps.Copy(req.Header, t.held)
+	bridge.Prepare(req)
+	resp, err := t.next.RoundTrip(req)
+	seen, watched := req.Context().Value(answerKey{}).(*atomic.Pointer[answer])
+	switch {
+	case !watched || req.Method != http.MethodPost:
+	case err != nil:
+		seen.Store(&answer{err: err})
+	case resp.StatusCode < http.StatusMultipleChoices:
+		seen.Store(nil) // it may have followed a redirect
+	default:
+		body, _ := io.ReadAll(io.LimitReader(resp.Body, bridge.MaxBodyBytes)) // what came of it is enough for an error
+		_ = resp.Body.Close()
+		resp.Body = io.NopCloser(bytes.NewReader(body))
+		seen.Store(&answer{status: resp.StatusCode, body: bridge.Output(resp.Header.Get("Content-Type"), body)})
+	}
+	return resp, err
+}

@@ -1,0 +1,290 @@
+package mcp_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skillregistry/skill-registry/internal/bridge"
+	"github.com/skillregistry/skill-registry/internal/bridge/bridgetest"
+	"github.com/skillregistry/skill-registry/internal/bridge/mcp"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+// With this argument, the test's binary is a server on standard input and output.
+const asServer = "as-server"
+
+func TestMain(m *testing.M) {
+	if len(os.Args) > 1 && os.Args[1] == asServer {
+		fmt.Println("A banner, which is no message.")
+		fmt.Fprintln(os.Stderr, "my token is", os.Getenv("MY_TOKEN"))
+		_ = newServer().Run(context.Background(), &sdk.StdioTransport{})
+		return
+	}
+	m.Run()
+}
+
+func text(words ...string) *sdk.CallToolResult {
+	result := &sdk.CallToolResult{}
+	for _, word := range words {
+		result.Content = append(result.Content, &sdk.TextContent{Text: word})
+	}
+	return result
+}
+
+func newServer() *sdk.Server {
+	server := sdk.NewServer(&sdk.Implementation{Name: "tester"}, nil)
+	add := func(tool string, run func(ctx context.Context, arguments json.RawMessage) (*sdk.CallToolResult, error)) {
+		t := &sdk.Tool{InputSchema: json.RawMessage(`{"type": "object"}`)}
+		if err := json.Unmarshal([]byte(tool), t); err != nil {
+			panic(err)
+		}
+		server.AddTool(t, func(ctx context.Context, r *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+			return run(ctx, r.Params.Arguments)
+		})
+	}
+	echo := func(_ context.Context, arguments json.RawMessage) (*sdk.CallToolResult, error) {
+		return &sdk.CallToolResult{Content: text("unused").Content, StructuredContent: arguments}, nil
+	}
+	does := func(name string, run func(context.Context) (*sdk.CallToolResult, error)) {
+		add(`{"name": "`+name+`"}`, func(ctx context.Context, _ json.RawMessage) (*sdk.CallToolResult, error) { return run(ctx) })
+	}
+	add(`{"name": "echo", "title": "Echo", "annotations": {"readOnlyHint": true}, "outputSchema": {"type": "object"},
+		"inputSchema": {"type": "object", "required": ["from"], "$defs": {"n": {"type": "integer", "default": 5}}, "properties": {
+			"from": {"type": "object", "properties": {"n": {"$ref": "#/$defs/n"}}}, "to": {"$ref": "#/properties/from"},
+			"n": {"$ref": "#/properties/from/properties/n"}, "again": {"$ref": "#"}}}}`, echo)
+	add(`{"name": "free", "annotations": {"destructiveHint": true}, "inputSchema": {"type": "object", "additionalProperties": true}}`, echo)
+	add(`{"name": "dangling", "inputSchema": {"type": "object", "properties": {"a": {"$ref": "#/$defs/gone"}}}}`, echo)
+	does("one", func(context.Context) (*sdk.CallToolResult, error) { return text(`{"a": 1}`), nil })
+	does("two", func(context.Context) (*sdk.CallToolResult, error) { return text("a", "b"), nil })
+	does("pid", func(context.Context) (*sdk.CallToolResult, error) { return text(fmt.Sprint(os.Getpid())), nil })
+	does("env", func(context.Context) (*sdk.CallToolResult, error) { return text(fmt.Sprint(os.Environ())), nil })
+	does("refuse", func(context.Context) (*sdk.CallToolResult, error) { return nil, errors.New("not today") })
+	does("fail", func(context.Context) (*sdk.CallToolResult, error) {
+		return &sdk.CallToolResult{IsError: true, Content: text("wrong token " + os.Getenv("MY_TOKEN")).Content}, nil
+	})
+	does("hang", func(ctx context.Context) (*sdk.CallToolResult, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	})
+	does("die", func(context.Context) (*sdk.CallToolResult, error) {
+		fmt.Fprintln(os.Stderr, "dying")
+		os.Exit(3)
+		return nil, nil
+	})
+	does("change", func(context.Context) (*sdk.CallToolResult, error) {
+		server.RemoveTools("two")
+		does("new", func(context.Context) (*sdk.CallToolResult, error) { return text("here"), nil })
+		return text(), nil
+	})
+	return server
+}
+
+func serve(t *testing.T, b *bridgetest.Bridge, servers ...mcp.Server) *mcp.Source {
+	t.Helper()
+	source, err := mcp.Start(t.Context(), servers, "test", b.Log)
+	if err != nil {
+		t.Fatalf("%v\n%s", err, b.Logged())
+	}
+	t.Cleanup(source.Close)
+	b.Serve(source)
+	return source
+}
+
+func command(b *bridgetest.Bridge) mcp.Server {
+	env := mcp.Environment([]string{"MY_TOKEN=held-secret", "REGISTRY_TOKEN=a", "SKILL_API_KEY=a"}, b.Log)
+	return mcp.Server{Command: []string{os.Args[0], asServer}, Env: env}
+}
+
+// site serves a handler that a test may replace.
+func site(t *testing.T, b *bridgetest.Bridge, first http.Handler) (mcp.Server, *atomic.Pointer[http.Handler], *httptest.Server) {
+	var handler atomic.Pointer[http.Handler]
+	handler.Store(&first)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer held-secret" {
+			t.Errorf("%s came without the held header", r.Method)
+		}
+		(*handler.Load()).ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	up, err := bridge.NewUpstream(server.URL, http.Header{"Authorization": {"Bearer held-secret"}}, b.Log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return mcp.Server{Upstream: up}, &handler, server
+}
+
+func streamable(options *sdk.StreamableHTTPOptions) http.Handler {
+	server := newServer()
+	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, options)
+}
+
+func TestToolsOverEachTransport(t *testing.T) {
+	for name, reach := range map[string]func(*testing.T, *bridgetest.Bridge) mcp.Server{
+		"a command": func(_ *testing.T, b *bridgetest.Bridge) mcp.Server { return command(b) },
+		"Streamable HTTP": func(t *testing.T, b *bridgetest.Bridge) mcp.Server {
+			server, _, _ := site(t, b, streamable(nil))
+			return server
+		},
+		"SSE": func(t *testing.T, b *bridgetest.Bridge) mcp.Server {
+			tools := newServer()
+			server, _, _ := site(t, b, sdk.NewSSEHandler(func(*http.Request) *sdk.Server { return tools }, nil))
+			server.SSE = true
+			return server
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := bridgetest.New(t)
+			source := serve(t, b, reach(t, b))
+			for _, c := range [][3]string{
+				{"echo", `{"from": {}, "to": {"n": 9007199254740993}}`, `{"from":{},"to":{"n":9007199254740993}}`},
+				{"free", `{"body": {"a": 1}}`, `{"a":1}`}, {"free", `{}`, `{}`}, {"dangling", `{"a": [1]}`, `{"a":[1]}`},
+				{"one", `{}`, `"{\"a\": 1}"`}, {"two", `{}`, `[{"type":"text","text":"a"},{"type":"text","text":"b"}]`},
+				{"change", `{}`, `[]`},
+			} {
+				if output, err := b.Call(c[0], c[1]); err != nil || output != c[2] {
+					t.Errorf("%s %s gives %s, %v; want %s", c[0], c[1], output, err, c[2])
+				}
+			}
+			b.WantError("echo", `{"from": {}, "to": {"n": "1"}}`, skill.CodeValidation, "/inputs/to/n")
+			b.WantError("echo", `{"from": {}, "n": "1"}`, skill.CodeValidation, "/inputs/n")
+			b.WantError("echo", `{"from": {}, "again": {"from": {}, "again": {}}}`, skill.CodeValidation, "/inputs/again/again/from")
+			b.WantError("fail", `{}`, bridge.CodeUpstream, `{"body":"wrong token `)
+			b.WantError("refuse", `{}`, bridge.CodeUpstream, `"message":"not today"},"status":500}`)
+			for _, c := range [][3]string{
+				{"echo", "/tags", `["read-only"]`}, {"free", "/tags", `["destructive"]`}, {"one", "/tags", `null`},
+				{"one", "/inputs", `[]`},
+				{"echo", "/name", `"Echo"`}, {"echo", "/provider/name", `"tester"`}, {"echo", "/output/schema", `{"type":"object"}`},
+			} {
+				if got := bridgetest.At(b.Descriptor(c[0]), c[1]); got != c[2] {
+					t.Errorf("%s%s is %s, want %s", c[0], c[1], got, c[2])
+				}
+			}
+			bridgetest.Eventually(t, "the new tool was served", func() bool {
+				if b.Descriptors(source)["new"] == nil {
+					return false
+				}
+				output, _ := b.Call("new", `{}`)
+				return output == `"here"`
+			})
+			if b.Descriptors(source)["two"] != nil {
+				t.Error("a tool that was removed is still listed")
+			}
+		})
+	}
+}
+
+func TestACommandThatDiesIsStartedAgain(t *testing.T) {
+	b := bridgetest.New(t)
+	serve(t, b, command(b))
+	first, _ := b.Call("pid", `{}`)
+	b.WantError("die", `{}`, skill.CodeEndpointUnreachable, `"may_have_run":true`)
+	if second, err := b.Call("pid", `{}`); err != nil || second == first {
+		t.Errorf("the process was %s, and is now %s, %v", first, second, err)
+	}
+	if n := strings.Count(b.Logged(), "dying"); n != 1 {
+		t.Errorf("the fatal call ran %d times", n)
+	}
+}
+
+func TestACommandsSecrets(t *testing.T) {
+	b := bridgetest.New(t)
+	serve(t, b, command(b))
+	b.Want("env", `{}`, `"[MY_TOKEN=held-secret]"`)
+	b.WantError("fail", `{}`, bridge.CodeUpstream, `"wrong token [redacted]"`)
+	if log := b.Logged(); !strings.Contains(log, "my token is [redacted]") || !strings.Contains(log, "A banner") {
+		t.Errorf("the log is %s", log)
+	}
+}
+
+func TestASlowToolTimesOutAlone(t *testing.T) {
+	b := bridgetest.New(t)
+	b.Timeout = time.Second
+	serve(t, b, command(b))
+	b.WantError("hang", `{}`, skill.CodeInvocationTimeout, "")
+	if strings.Contains(b.Logged(), "lost") {
+		t.Errorf("the log is %s", b.Logged())
+	}
+}
+
+func TestAServerOnHTTPThatComesAndGoes(t *testing.T) {
+	b := bridgetest.New(t)
+	server, handler, listener := site(t, b, streamable(nil))
+	serve(t, b, server)
+	handler.Store(new(streamable(nil))) // it has started again, and knows no session
+	b.Want("one", `{}`, "a")
+
+	working := *handler.Load()
+	handler.Store(new(http.Handler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		http.Error(w, "busy, held-secret", http.StatusServiceUnavailable)
+	}))))
+	b.WantError("one", `{}`, bridge.CodeUpstream, `{"body":"busy, [redacted]\n","status":503}`)
+	handler.Store(&working)
+	bridgetest.Eventually(t, "calls worked again", func() bool {
+		_, err := b.Call("one", `{}`)
+		return err == nil
+	})
+
+	_ = listener.Listener.Close()
+	listener.CloseClientConnections()
+	b.WantError("one", `{}`, skill.CodeEndpointUnreachable, listener.URL)
+}
+
+func TestAServerThatKeepsNoSession(t *testing.T) {
+	b := bridgetest.New(t)
+	server, _, _ := site(t, b, streamable(&sdk.StreamableHTTPOptions{Stateless: true, JSONResponse: true}))
+	serve(t, b, server)
+	b.Want("one", `{}`, "a")
+}
+
+func TestAConfigurationFile(t *testing.T) {
+	b := bridgetest.New(t)
+	remote, _, _ := site(t, b, streamable(nil))
+	path := filepath.Join(t.TempDir(), "mcp.json")
+	read := func(text string) ([]mcp.Server, error) {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return mcp.ReadConfig(path, []string{"SECRET=held-secret"}, b.Log)
+	}
+	servers, err := read(fmt.Sprintf("\uFEFF"+`{"mcpServers": { // as editors allow
+		"my files": {"command": %q, "args": ["${MODE:-as-server}"], "env": {"MY_TOKEN": "from-the-file", "PORT": 1}},
+		"remote": {"type": "http", "url": %q, "headers": {"Authorization": "Bearer ${env:SECRET}"}},
+		"off": {"command": "false", "disabled": true},
+		"missing": {"command": "./no-such-program"},
+		"unset": {"command": "${UNSET}"},
+		"odd": {"command": "a", "args": "b"},
+	}}`, os.Args[0], remote.Upstream.URL))
+	if err != nil {
+		t.Fatal(err)
+	}
+	source := serve(t, b, servers...)
+	b.Want("my-files/env", `{}`, "MY_TOKEN=from-the-file PORT=1")
+	b.Want("remote/one", `{}`, "a")
+	for _, line := range []string{
+		"skipped the MCP server missing", "not set: ${UNSET}", "/mcpServers/odd/args: must be", "token is [redacted]",
+	} {
+		if !strings.Contains(b.Logged(), line) {
+			t.Errorf("the log lacks %q:\n%s", line, b.Logged())
+		}
+	}
+	if got := fmt.Sprint(source.List().Unreached); got != "[missing odd unset]" {
+		t.Errorf("the unreached servers are %s", got)
+	}
+	for text, want := range map[string]string{`{}`: "no server", "{\n\"a\": held-secret}": "line 2", `{"a": 1, "a": 2}`: "duplicate"} {
+		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "held") {
+			t.Errorf("%s gives %v, want %q", text, err, want)
+		}
+	}
+}

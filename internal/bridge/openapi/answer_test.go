@@ -1,0 +1,135 @@
+package openapi_test
+
+import (
+	"bytes"
+	"cmp"
+	"net/http"
+	"net/http/httptest"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/skillregistry/skill-registry/internal/bridge"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+// mirror describes an upstream that answers as it is asked to.
+const mirror = v30 + `
+paths:
+  /a:
+    parameters:
+      - {name: status, in: query}
+      - {name: type, in: query}
+      - {name: body, in: query}
+      - {name: to, in: query}
+      - {name: Idempotency-Key, in: header}
+    get: {operationId: get}
+    post: {operationId: post}
+`
+
+func answerAsAsked(w http.ResponseWriter, r *http.Request) {
+	query := r.URL.Query()
+	status, _ := strconv.Atoi(cmp.Or(query.Get("status"), "200"))
+	w.Header()["Content-Type"], w.Header()["Location"] = query["type"], query["to"]
+	w.WriteHeader(status)
+	body := strings.NewReplacer("ÿ", "\xff", "LONG", strings.Repeat("a", 1<<20)).Replace(query.Get("body"))
+	_, _ = w.Write([]byte(body))
+}
+
+func TestTheBodyIsTheOutput(t *testing.T) {
+	f := newFixture(t)
+	f.answer = answerAsAsked
+	f.serve(mirror)
+	for inputs, output := range map[string]string{
+		`"type": "application/json", "body": "{\"b\": 1.10, \"a\": 12345678901234567890123}"`: `{"b":1.10,"a":12345678901234567890123}`,
+		`"type": "application/hal+json; charset=UTF-8", "body": "\ufeff[\"<é>\"]"`:            `["<é>"]`,
+		`"type": "application/json", "body": "{\"a\":1,\"a\":2}"`:                             `"{\"a\":1,\"a\":2}"`,
+		`"type": "application/json", "body": "1,\"status\":\"failed\""`:                       `"1,\"status\":\"failed\""`,
+
+		`"type": "text/plain", "body": "12"`:                  `"12"`,
+		`"type": "text/csv; charset=iso-8859-1", "body": "ÿ"`: `"ÿ"`,
+		`"type": "application/xml", "body": "<a/>"`:           `"<a/>"`,
+		`"type": "text/plain", "body": "ÿ"`:                   `{"base64":"/w==","content_type":"text/plain"}`,
+		`"type": "image/png", "body": "a"`:                    `{"base64":"YQ==","content_type":"image/png"}`,
+		`"body": "[1]"`:                                       `[1]`,
+		`"status": 204`:                                       `null`,
+	} {
+		got, err := f.Call("get", "{"+inputs+"}")
+		if err != nil || got != output {
+			t.Errorf("%s gives %s, %v; want %s", inputs, got, err, output)
+		}
+	}
+}
+
+func TestARefusalIsAFailedExecution(t *testing.T) {
+	f := newFixture(t)
+	f.answer = answerAsAsked
+	f.serve(mirror)
+	for _, status := range []string{"400", "401", "404", "429", "500", "503"} {
+		inputs := `{"status": ` + status + `, "type": "application/problem+json", "body": "{\"n\": 9007199254740993}"}`
+		f.WantError("post", inputs, bridge.CodeUpstream, `{"body":{"n":9007199254740993},"status":`+status+`}`)
+		if n := len(f.taken()); n != 1 {
+			t.Errorf("after HTTP %s the request was sent %d times", status, n)
+		}
+	}
+	f.WantError("get", `{"status": 500, "type": "text/html", "body": "LONG"}`, bridge.CodeUpstream, `"status":500,"truncated":true`)
+	f.WantError("get", `{"body": "`+strings.Repeat("LONG", 9)+`"}`, bridge.CodeUpstream, "8 MiB")
+}
+
+func TestRedirects(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("another origin was called") }))
+	defer other.Close()
+	f := newFixture(t)
+	f.answer = answerAsAsked
+	f.serve(mirror)
+	f.Want("get", `{"status": 302, "to": "/a?body=there"}`, "there")
+	f.Want("post", `{"status": 303, "to": "/a?body=there"}`, "there")
+	f.WantError("post", `{"status": 302, "to": "/a?body=there"}`, bridge.CodeUpstream, "not followed")
+	f.WantError("get", `{"status": 307, "to": "`+other.URL+`/a?key=secret"}`, bridge.CodeUpstream, other.URL+"/a that is not followed")
+}
+
+func TestAnUnsafeRequestIsNeverSentTwice(t *testing.T) {
+	f := newFixture(t)
+	f.answer = func(_ http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			panic(http.ErrAbortHandler)
+		}
+	}
+	f.serve(mirror)
+	for _, inputs := range []string{`{}`, `{"Idempotency-Key": "1"}`} {
+		f.sent("get", `{}`) // net/http repeats a request only on a connection that has been used
+		f.WantError("post", inputs, skill.CodeEndpointUnreachable, `"may_have_run":true`)
+		if n := len(f.taken()); n != 1 {
+			t.Errorf("with %s the request was sent %d times", inputs, n)
+		}
+	}
+}
+
+func TestASlowOrDeadUpstream(t *testing.T) {
+	f := newFixture(t)
+	cancelled := make(chan struct{})
+	f.Timeout, f.answer = 300*time.Millisecond, func(_ http.ResponseWriter, r *http.Request) {
+		<-r.Context().Done()
+		close(cancelled)
+	}
+	f.serve(mirror)
+	// Without the client, whose own clock would run out at the same time.
+	request := `{"caller": {"id": "a", "type": "agent"}, "skill_id": "acme/post", "inputs": {}}`
+	req, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, f.URL+"/skills/acme/post", bytes.NewBufferString(request))
+	req.Header.Set("Content-Type", "application/json")
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if resp.Body.Close(); resp.StatusCode != http.StatusGatewayTimeout {
+		t.Errorf("a slow upstream gives %s", resp.Status)
+	}
+	if len(f.taken()) > 0 {
+		<-cancelled
+	}
+
+	f = newFixture(t).serve(mirror)
+	f.upstream.Close()
+	f.WantError("post", `{}`, skill.CodeEndpointUnreachable, `"may_have_run":false`)
+}

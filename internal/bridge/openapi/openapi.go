@@ -1,0 +1,173 @@
+// Package openapi is the source of a bridge to an HTTP API that is described in OpenAPI 3 or
+// Swagger 2.0. Each operation is converted by itself, so a fault in one never stops the others.
+package openapi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skillregistry/skill-registry/internal/bridge"
+	"github.com/skillregistry/skill-registry/internal/bridge/document"
+	"github.com/skillregistry/skill-registry/internal/bridge/schema"
+	"github.com/skillregistry/skill-registry/internal/weborigin"
+)
+
+// Options say how the API is reached.
+type Options struct {
+	// Upstream's URL, if it has one, replaces the document's servers, with their paths.
+	Upstream bridge.Upstream
+	// OwnKey says that callers bring the bridge's API key, whose header is then not the upstream's.
+	OwnKey bool
+	// DescribeOnly says that nothing will be called, so no server is needed.
+	DescribeOnly bool
+	Log          *bridge.Log
+}
+
+// An api is one document, while it is converted.
+type api struct {
+	Options
+	root            document.Node
+	swagger         bool
+	inputs, outputs *schema.Converter
+	client          *http.Client
+	paths           *paths
+}
+
+// Load reads the document in a file or at a URL.
+func Load(ctx context.Context, location string, options Options) (bridge.Listing, error) {
+	a := &api{Options: options, client: bridge.NewClient(), paths: &paths{}}
+	var err error
+	if a.root, err = document.Load(location, func(u *url.URL) (io.ReadCloser, error) { return a.fetch(ctx, u) }, a.warn); err != nil {
+		return bridge.Listing{}, err
+	}
+	version := a.root.Text("openapi")
+	switch a.swagger = strings.HasPrefix(a.root.Text("swagger"), "2"); {
+	case version == "" && !a.swagger:
+		return bridge.Listing{}, a.root.Errorf(`this is no OpenAPI document: it has neither "openapi": "3.x" nor "swagger": "2.0"`)
+	case !a.swagger && version != "3" && !strings.HasPrefix(version, "3."):
+		return bridge.Listing{}, a.root.Get("openapi").Errorf("must be a version of OpenAPI 3, not %q", version)
+	}
+	loneRefs := a.swagger || version == "3" || strings.HasPrefix(version, "3.0")
+	a.inputs, a.outputs = schema.ForInputs(loneRefs), schema.ForOutputs(loneRefs)
+	return a.list(ctx)
+}
+
+func (a *api) warn(doubt error) { a.Log.Once("warning: %v", doubt) }
+
+// fetch gets a part of the document. The held headers go with it only to the upstream's origin.
+func (a *api) fetch(ctx context.Context, u *url.URL) (io.ReadCloser, error) {
+	const patience = 2 * time.Minute
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), nil)
+	if err != nil {
+		return nil, bridge.Cause(err)
+	}
+	if up := a.Upstream; up.URL != nil && weborigin.Same(up.URL.String(), u.String()) {
+		req.Header = up.Header.Clone()
+	}
+	client := *a.client
+	client.Timeout = patience
+	resp, err := client.Do(req)
+	if err != nil {
+		return nil, bridge.Cause(err)
+	}
+	if resp.StatusCode != http.StatusOK {
+		_ = resp.Body.Close()
+		return nil, fmt.Errorf("the server answered %s", statusOf(resp))
+	}
+	return resp.Body, nil
+}
+
+var methods = []string{"get", "put", "post", "delete", "options", "head", "patch", "trace", "query"}
+
+func (a *api) list(ctx context.Context) (listing bridge.Listing, _ error) {
+	all, err := a.root.Get("paths").Follow()
+	if err != nil {
+		return listing, err
+	}
+	if len(all.Object()) == 0 {
+		return listing, all.Errorf("must be an object of the API's paths, with at least one")
+	}
+	for _, path := range all.Keys() {
+		if ctx.Err() != nil {
+			return listing, ctx.Err()
+		}
+		if strings.HasPrefix(path, "x-") {
+			continue
+		}
+		item, err := all.Get(path).Follow()
+		if err == nil && item.Value != nil && item.Object() == nil {
+			err = item.Errorf("must be an object of the path's operations")
+		}
+		if err != nil { // the names of its operations are unknown, so none of the skills can be said to be gone
+			a.Log.Printf("skipped the path %s: %v", path, err)
+			listing.Unreached = []string{""}
+		}
+		for _, method := range methods {
+			if item.Has(method) {
+				listing.Operations = append(listing.Operations, a.operation(path, strings.ToUpper(method), item, item.Get(method)))
+			}
+		}
+		more := item.Get("additionalOperations")
+		for _, method := range more.Keys() {
+			listing.Operations = append(listing.Operations, a.operation(path, method, item, more.Get(method)))
+		}
+	}
+	return listing, nil
+}
+
+// server returns the base URL of an operation: the most specific that the document gives.
+func (a *api) server(item, op document.Node) (*url.URL, error) {
+	if a.Upstream.URL != nil {
+		return a.Upstream.URL, nil
+	}
+	if base := a.documentedServer(item, op); base != nil {
+		return base, nil
+	}
+	if a.DescribeOnly {
+		return &url.URL{}, nil
+	}
+	return nil, a.root.Errorf("the document names no server by an absolute http or https URL: give one with --upstream")
+}
+
+var placeholder = regexp.MustCompile(`\{[^{}]*\}`)
+
+func (a *api) documentedServer(item, op document.Node) *url.URL {
+	home := cmp.Or(a.root.URL(), &url.URL{})
+	addresses := []string{"/"}
+	if a.swagger {
+		schemes := slices.Concat(op.Texts("schemes"), a.root.Texts("schemes"))
+		scheme := cmp.Or(home.Scheme, "https")
+		if slices.Contains(schemes, "https") {
+			scheme = "https"
+		} else if slices.Contains(schemes, "http") {
+			scheme = "http"
+		}
+		addresses[0] = scheme + "://" + cmp.Or(a.root.Text("host"), home.Host) + "/" + strings.TrimPrefix(a.root.Text("basePath"), "/")
+	}
+	for _, level := range []document.Node{a.root, item, op} {
+		if servers := level.Get("servers").Items(); len(servers) > 0 {
+			addresses = nil
+			for _, server := range servers {
+				addresses = append(addresses, placeholder.ReplaceAllStringFunc(server.Text("url"), func(name string) string {
+					return server.Get("variables").Get(strings.Trim(name, "{}")).Text("default")
+				}))
+			}
+		}
+	}
+	for _, address := range addresses {
+		if base, err := home.Parse(address); err == nil {
+			if _, ok := weborigin.Of(base.String()); ok {
+				return &url.URL{Scheme: base.Scheme, Host: base.Host, Path: base.Path, RawPath: base.RawPath}
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,127 @@
+package openapi
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/skillregistry/skill-registry/internal/bridge"
+	"github.com/skillregistry/skill-registry/internal/inputs"
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/internal/weborigin"
+	"github.com/skillregistry/skill-registry/provider"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+// A request makes an operation's HTTP request of a call's inputs. It keeps nothing of the document.
+type request struct {
+	client     *http.Client
+	method     string
+	target     *target
+	parameters []parameter
+	body       *body // nil if there is none
+	accept     string
+	security   *security
+}
+
+// A draft is a request whose parts are being gathered. Its pairs are escaped.
+type draft struct {
+	header         http.Header
+	query, cookies []pair
+}
+
+func (r *request) run(ctx context.Context, call *provider.Call) (any, error) {
+	req, err := r.build(ctx, call)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := r.client.Do(req)
+	if err != nil {
+		return nil, bridge.Unreachable(r.target.origin.String(), err)
+	}
+	defer func() { _ = resp.Body.Close() }()
+	var content bytes.Buffer
+	content.Grow(int(min(max(resp.ContentLength, 0), bridge.MaxBodyBytes)) + bytes.MinRead)
+	if _, err := content.ReadFrom(io.LimitReader(resp.Body, bridge.MaxBodyBytes+1)); err != nil {
+		return nil, bridge.Unreachable(r.target.origin.String(), err)
+	}
+	if content.Len() > bridge.MaxBodyBytes {
+		return nil, &bridge.RefusalError{Message: "the upstream's answer exceeds the limit of 8 MiB", Status: resp.StatusCode}
+	}
+	output := bridge.Output(resp.Header.Get("Content-Type"), content.Bytes())
+	if resp.StatusCode >= http.StatusMultipleChoices && resp.StatusCode != http.StatusNotModified {
+		return nil, &bridge.RefusalError{Message: "the upstream answered " + statusOf(resp), Status: resp.StatusCode, Body: output}
+	}
+	return output, nil
+}
+
+// statusOf tells an answer's status, and where a redirect that wasn't followed leads.
+func statusOf(resp *http.Response) string {
+	text := bridge.Status(resp.StatusCode)
+	if to, err := resp.Location(); err == nil && resp.StatusCode/100 == 3 {
+		origin, _ := weborigin.Of(to.String())
+		text += fmt.Sprintf(", a redirect to %s that is not followed", jsondoc.Clip(origin+to.EscapedPath()))
+	}
+	return text
+}
+
+func (r *request) build(ctx context.Context, call *provider.Call) (*http.Request, error) {
+	d := draft{header: http.Header{"Accept": {r.accept}, "User-Agent": {"skill-registry-bridge"}}}
+	path := map[string]filling{}
+	for _, p := range r.parameters {
+		value := call.Inputs[p.input]
+		switch {
+		case p.in == inPath:
+			path[p.name] = filling{p.input, p.style.text(p.name, value, escape)}
+		case value == nil: // only JSON has a null
+		case p.in == inQuery:
+			d.query = append(d.query, p.style.pairs(p.name, value, escape)...)
+		case p.in == inCookie:
+			d.cookies = append(d.cookies, p.style.pairs(p.name, value, escape)...)
+		default:
+			text := p.style.text(p.name, value, verbatim)
+			if !httpguts.ValidHeaderFieldValue(text) {
+				return nil, invalid(jsondoc.Child(inputs.Path, p.input), "one line without control characters", jsondoc.Clip(text))
+			}
+			d.header.Set(p.name, text)
+		}
+	}
+	r.security.apply(&d, call.Header)
+	if len(d.cookies) > 0 {
+		d.header.Set("Cookie", strings.Join(append(slices.Clip(d.header["Cookie"]), joinPairs(d.cookies, "; ")), "; "))
+	}
+	target, err := r.target.url(path, d.query)
+	if err != nil {
+		return nil, err
+	}
+	req := (&http.Request{Method: r.method, URL: target, Header: d.header}).WithContext(ctx)
+	if r.body != nil {
+		content, contentType, err := r.body.encode(call.Inputs)
+		if err != nil {
+			return nil, err
+		}
+		setBody(req, content, contentType)
+	}
+	bridge.Prepare(req)
+	return req, nil
+}
+
+func setBody(req *http.Request, content []byte, contentType string) {
+	if contentType != "" {
+		req.Header.Set("Content-Type", contentType)
+	}
+	if req.ContentLength = int64(len(content)); len(content) > 0 {
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content)), nil }
+		req.Body, _ = req.GetBody()
+	}
+}
+
+func invalid(path, expected string, actual any) error {
+	return skill.Invalid(skill.FieldError{Path: path, Message: "must be " + expected, Expected: expected, Actual: actual})
+}

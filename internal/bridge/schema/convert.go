@@ -1,0 +1,282 @@
+// Package schema turns the schemas of OpenAPI documents and MCP tools, in whatever dialect, into
+// self-contained ones of JSON Schema draft 2020-12. What it can't carry over it leaves out, so a
+// result may accept more than its source, and never less.
+package schema
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/skillregistry/skill-registry/internal/bridge/document"
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/internal/safeschema"
+)
+
+// A Converter converts the schemas of one document, each of them once.
+type Converter struct {
+	// absent is readOnly or writeOnly: the mark of the fields that don't travel this way.
+	absent string
+	// loneRefs says that keywords beside a $ref restrict nothing, as before OpenAPI 3.1.
+	loneRefs bool
+
+	units    map[unitKey]*unit
+	objects  map[document.Place]*Object
+	patterns map[string]bool // whether each compiles
+}
+
+// ForInputs returns a converter that leaves out readOnly fields. LoneRefs is for Swagger 2.0 and
+// OpenAPI 3.0, in which the keywords beside a $ref restrict nothing.
+func ForInputs(loneRefs bool) *Converter { return newConverter("readOnly", loneRefs) }
+
+// ForOutputs returns a converter that leaves out writeOnly fields.
+func ForOutputs(loneRefs bool) *Converter { return newConverter("writeOnly", loneRefs) }
+
+func newConverter(absent string, loneRefs bool) *Converter {
+	return &Converter{
+		absent: absent, loneRefs: loneRefs,
+		units: map[unitKey]*unit{}, objects: map[document.Place]*Object{}, patterns: map[string]bool{},
+	}
+}
+
+// A unit is one converted schema. The value of each $ref in it is the *unit that it names.
+type unit struct {
+	source document.Node
+	// absent are the fields that the schemas around this one have marked as absent.
+	absent []string
+
+	body     map[string]any // nil until it is needed
+	loosened bool
+	broken   error // the first $ref that could not be followed
+}
+
+type unitKey struct {
+	place  document.Place
+	absent string
+}
+
+func (c *Converter) unit(source document.Node, absent []string) *unit {
+	if len(absent) > 0 { // those that it doesn't require make no difference to it
+		required := c.Object(source).Required
+		absent = slices.DeleteFunc(slices.Clone(absent), func(name string) bool { return !required[name] })
+	}
+	key := unitKey{source.Place, strings.Join(absent, "\x00")}
+	if c.units[key] == nil {
+		c.units[key] = &unit{source: source, absent: absent}
+	}
+	return c.units[key]
+}
+
+func (c *Converter) body(u *unit) map[string]any {
+	if u.body == nil {
+		u.body = asObject(c.convert(u, u.source, u.absent))
+	}
+	return u.body
+}
+
+func asObject(schema any) map[string]any {
+	if schema == false {
+		return map[string]any{"not": true}
+	}
+	if object, ok := schema.(map[string]any); ok {
+		return object
+	}
+	return map[string]any{}
+}
+
+// convert returns a boolean or an object.
+func (c *Converter) convert(u *unit, n document.Node, absent []string) any {
+	if verdict, ok := n.Value.(bool); ok {
+		return verdict
+	}
+	in, out := modernize(n), map[string]any{}
+	if n.Has("properties") || n.Has("allOf") {
+		absent = slices.Concat(absent, c.Object(n).absent)
+		slices.Sort(absent)
+		absent = slices.Compact(absent)
+	}
+	isRef := n.Text("$ref") != ""
+	for _, keyword := range slices.Sorted(maps.Keys(in)) {
+		value := in[keyword]
+		switch {
+		case isAnnotation(keyword):
+			if fits(keyword, value) {
+				out[keyword] = value
+			}
+		case keyword == "$ref" && isRef:
+			target, err := n.Target()
+			if err != nil {
+				u.loosened, u.broken = true, cmp.Or(u.broken, err)
+				continue
+			}
+			out[keyword] = c.unit(target, absent)
+		case isRef && c.loneRefs, keyword == "$defs", keyword == "definitions", keyword == "additionalItems":
+		case isAssertion(keyword):
+			if fits(keyword, value) {
+				out[keyword] = value
+			} else {
+				u.loosened = true
+			}
+		default:
+			c.convertApplicator(u, n, keyword, value, absent, out)
+		}
+	}
+	if len(absent) > 0 {
+		u.loosened = true
+		without(out, absent)
+	}
+	c.dropForeignPatterns(u, out)
+	// A discriminator tells apart branches that may overlap, and JSON Schema doesn't know it.
+	u.loosened = u.loosened || n.Has("discriminator") || n.Has("$dynamicRef") || n.Has("$recursiveRef")
+	if n.Is("nullable") || n.Is("x-nullable") {
+		if out["type"] == nil && out["properties"] != nil {
+			out["type"] = "object"
+		}
+		safeschema.AllowNull(out)
+	}
+	return out
+}
+
+// convertApplicator converts a keyword that holds schemas, and ignores any other.
+func (c *Converter) convertApplicator(u *unit, n document.Node, keyword string, value any, absent []string, out map[string]any) {
+	listed := keyword == "allOf" || keyword == "anyOf" || keyword == "oneOf"
+	if !listed { // only those describe the same object
+		absent = nil
+	}
+	converted, ok := safeschema.MapSubschemas(keyword, value, func(pointer string, sub any) any {
+		return c.convert(u, n.Below("/"+keyword+pointer, sub), absent)
+	})
+	switch branches, isList := converted.([]any); {
+	case ok && (!isList || len(branches) > 0):
+		out[keyword] = converted
+	case converted != nil:
+		u.loosened = true
+	}
+}
+
+// without takes fields out of a converted object.
+func without(out map[string]any, names []string) {
+	properties, _ := out["properties"].(map[string]any)
+	for _, name := range names {
+		delete(properties, name)
+	}
+	if required, ok := out["required"].([]any); ok {
+		out["required"] = slices.DeleteFunc(slices.Clone(required), func(name any) bool {
+			text, _ := name.(string)
+			return slices.Contains(names, text)
+		})
+	}
+}
+
+// dropForeignPatterns leaves out what Go's regular expressions can't run, such as a look-ahead, as
+// it would keep the rest of the schema from being checked. The description still tells of it.
+func (c *Converter) dropForeignPatterns(u *unit, out map[string]any) {
+	if pattern, ok := out["pattern"].(string); ok && !c.compiles(pattern) {
+		description, _ := out["description"].(string)
+		u.loosened, out["description"] = true, strings.TrimSpace(description+" It must match "+pattern)
+		delete(out, "pattern")
+	}
+	byPattern, _ := out["patternProperties"].(map[string]any)
+	for pattern := range byPattern {
+		if !c.compiles(pattern) {
+			u.loosened = true
+			delete(byPattern, pattern)
+			delete(out, "additionalProperties")
+		}
+	}
+}
+
+func (c *Converter) compiles(pattern string) bool {
+	ok, known := c.patterns[pattern]
+	if !known {
+		_, err := regexp.Compile(pattern)
+		ok, c.patterns[pattern] = err == nil, err == nil
+	}
+	return ok
+}
+
+// modernize returns a schema's keywords as draft 2020-12 spells them.
+func modernize(n document.Node) map[string]any {
+	s := maps.Clone(n.Object())
+	for exclusive, bound := range map[string]string{"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"} {
+		if flag, ok := s[exclusive].(bool); ok {
+			delete(s, exclusive)
+			if flag && s[bound] != nil {
+				s[exclusive] = s[bound]
+				delete(s, bound)
+			}
+		}
+	}
+	if tuple, ok := s["items"].([]any); ok {
+		s["prefixItems"] = tuple
+		delete(s, "items")
+		if rest := s["additionalItems"]; rest != nil {
+			s["items"] = rest
+		}
+	}
+	if example, ok := s["example"]; ok && s["examples"] == nil {
+		s["examples"] = []any{example}
+	}
+	if _, ok := s["required"].(bool); ok { // a parameter's own, or draft 3's
+		delete(s, "required")
+	}
+	if required := n.Texts("required"); len(required) > 0 {
+		s["required"] = distinct(required)
+	}
+	splitDependencies(n.Get("dependencies"), s)
+	if s["type"] == "file" {
+		s["type"], s["format"] = "string", "binary"
+	}
+	if values := n.Get("enum").Items(); len(values) > 0 {
+		s["enum"] = enumOf(s["type"], values)
+	}
+	return s
+}
+
+func splitDependencies(dependencies document.Node, s map[string]any) {
+	split := map[string]map[string]any{"dependentRequired": {}, "dependentSchemas": {}}
+	for name, dependency := range dependencies.Object() {
+		keyword := "dependentSchemas"
+		if _, names := dependency.([]any); names {
+			keyword = "dependentRequired"
+		}
+		split[keyword][name], s[keyword] = dependency, split[keyword]
+	}
+}
+
+// enumOf respells the values that have the wrong type, such as an unquoted 1 among strings. As
+// they stand, nothing could fit both the type and the enum.
+func enumOf(kind any, values []document.Node) []any {
+	enum := make([]any, len(values))
+	for i, item := range values {
+		enum[i] = item.Value
+		switch value := item.Value.(type) {
+		case json.Number, bool:
+			if text, _ := json.Marshal(value); kind == "string" {
+				enum[i] = string(text)
+			}
+		case string:
+			if kind != "integer" && kind != "number" && kind != "boolean" {
+				continue
+			}
+			if typed, problem := jsondoc.Decode([]byte(value)); problem == nil {
+				enum[i] = typed
+			}
+		}
+	}
+	return enum
+}
+
+func distinct(names []string) []any {
+	var list []any
+	seen := map[string]bool{}
+	for _, name := range names {
+		if !seen[name] {
+			list, seen[name] = append(list, name), true
+		}
+	}
+	return list
+}

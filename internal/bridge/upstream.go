@@ -1,0 +1,94 @@
+package bridge
+
+import (
+	"encoding/base64"
+	"errors"
+	"net"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/skillregistry/skill-registry/internal/weborigin"
+)
+
+// An Upstream is a service that is reached by HTTP, and the credentials that the bridge holds for it.
+type Upstream struct {
+	// URL is nil if the source is to say. It has no user: that has moved to Header.
+	URL    *url.URL
+	Header http.Header
+}
+
+// NewUpstream reads an upstream's address, which may be empty, and hides its credentials from the log.
+func NewUpstream(address string, header http.Header, log *Log) (Upstream, error) {
+	up := Upstream{Header: http.Header{}}
+	for name, values := range header {
+		up.Header[http.CanonicalHeaderKey(name)] = values
+	}
+	if address != "" {
+		if _, ok := weborigin.Of(address); !ok {
+			return up, errors.New("the upstream must be an absolute http or https URL")
+		}
+		up.URL, _ = url.Parse(address)
+		if user := up.URL.User; user != nil && up.Header.Get("Authorization") == "" {
+			password, _ := user.Password()
+			up.Header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		}
+		up.URL.User, up.URL.Fragment = nil, ""
+	}
+	for _, held := range []map[string][]string{up.Header, up.Query()} {
+		for name, values := range held {
+			for _, value := range values {
+				log.HideHeader(name, value)
+			}
+		}
+	}
+	return up, nil
+}
+
+// Query returns the parameters in the upstream's URL.
+func (up Upstream) Query() url.Values {
+	if up.URL == nil {
+		return url.Values{}
+	}
+	return up.URL.Query()
+}
+
+// HoldsCredentials reports whether the bridge adds anything to requests that callers may lack.
+func (up Upstream) HoldsCredentials() bool { return len(up.Header)+len(up.Query()) > 0 }
+
+// NewClient returns a client for upstreams. It follows a redirect only within one origin, and only
+// if the request keeps its meaning. Any other redirect is the answer.
+func NewClient() *http.Client {
+	const mostRedirects, patience, kept = 5, 10 * time.Second, 256
+	return &http.Client{
+		Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: patience}).DialContext, TLSHandshakeTimeout: patience,
+			ForceAttemptHTTP2: true, MaxIdleConnsPerHost: kept,
+			// Less than most servers keep one. A call on a connection that is just being closed is lost, as it can't be sent again.
+			IdleConnTimeout: 4 * time.Second,
+		},
+		CheckRedirect: func(next *http.Request, via []*http.Request) error {
+			sameMeaning := next.Response.StatusCode == http.StatusSeeOther || isSafe(via[len(via)-1].Method) ||
+				next.Method == via[len(via)-1].Method
+			if !weborigin.Same(via[0].URL.String(), next.URL.String()) || !sameMeaning || len(via) > mostRedirects {
+				return http.ErrUseLastResponse
+			}
+			return nil
+		},
+	}
+}
+
+// Prepare makes net/http take a request's headers as they are meant.
+func Prepare(req *http.Request) {
+	req.Host = req.Header.Get("Host") // only the bridge can hold one
+	// Under these exact names, it would send any request again when its connection breaks.
+	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
+		if values, ok := req.Header[name]; ok {
+			req.Header[strings.ToLower(name)] = values
+			delete(req.Header, name)
+		}
+	}
+}
+
+func isSafe(method string) bool { return method == http.MethodGet || method == http.MethodHead }

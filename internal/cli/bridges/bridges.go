@@ -1,0 +1,144 @@
+// Package bridges has the commands that bring an existing service's operations in as skills.
+package bridges
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/skillregistry/skill-registry/client"
+	"github.com/skillregistry/skill-registry/internal/bridge"
+	"github.com/skillregistry/skill-registry/internal/cli/command"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/proof"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+// Command returns "registry bridge", with a command for each kind of source.
+func Command(a *command.App) *cobra.Command {
+	return a.Parent(&cobra.Command{
+		Use:   "bridge",
+		Short: "Serve an existing API, MCP server or folder of SKILL.md files as skills",
+		Long: `Turn a service's operations into skills, publish them, and serve calls to them until stopped.
+
+Running a bridge again publishes only what has changed, as the next minor version, or the next major
+if it would break callers. The skill of an operation that is gone is deprecated.`,
+	}, openAPICommand(a), mcpCommand(a), skillsCommand(a))
+}
+
+// A run is one command line of any bridge.
+type run struct {
+	*command.App
+	config             bridge.Config
+	access, keyFile    string
+	print, noPublish   bool
+	upstreamURL        string
+	upstreamHeaderList []string
+}
+
+// newRun adds the flags that all bridges have.
+func newRun(a *command.App, cmd *cobra.Command) *run {
+	r := &run{App: a}
+	f, c := cmd.Flags(), &r.config
+	f.SortFlags = false
+	f.StringVar(&c.Prefix, "prefix", "", "the `TEXT` that each id starts with, such as acme/pets/ (required)")
+	f.StringVar(&c.Addr, "addr", "127.0.0.1:8090", "the `HOST:PORT` to listen on")
+	f.StringVar(&c.PublicURL, "public-url", "", "the `URL` at which callers reach the bridge (default: that of --addr)")
+	f.StringVar(&r.access, "access", string(skill.Private), "the skills' `LEVEL` of access: public, restricted or private")
+	f.StringSliceVar(&c.Include, "include", nil, "only operations whose name, tag or method fits one of these `PATTERNS`")
+	f.StringSliceVar(&c.Exclude, "exclude", nil, "no operation whose name, tag or method fits one of these `PATTERNS`")
+	f.BoolVar(&r.print, "print", false, "write the descriptors as JSON Lines and exit; needs no registry")
+	f.BoolVar(&r.noPublish, "no-publish", false, "only serve, as a second replica would")
+	f.StringVar(&c.APIKey, "api-key", "", "the `KEY` that callers must bring (REGISTRY_API_KEY, which other users can't see, is safer)")
+	f.DurationVar(&c.Timeout, "timeout", time.Minute, "the `DURATION` that a call may take")
+	f.StringVar(&r.keyFile, "key", "", "sign with the private key in this `FILE`, for a registry of the signed edition")
+	a.RemoteFlags(f)
+	return r
+}
+
+func (r *run) upstreamFlags(cmd *cobra.Command, usage string) {
+	cmd.Flags().StringVar(&r.upstreamURL, "upstream", "", usage)
+	cmd.Flags().StringArrayVar(&r.upstreamHeaderList, "upstream-header", nil,
+		"a credential that the bridge holds, as `'NAME: VALUE'` (REGISTRY_UPSTREAM_HEADER, one a line, is safer)")
+}
+
+// configure completes and checks the settings.
+func (r *run) configure() (err error) {
+	c := &r.config
+	c.Log = bridge.NewLog(func(line string) { r.Note("%s", line) })
+	c.APIKey = strings.TrimSpace(cmp.Or(c.APIKey, r.Getenv("REGISTRY_API_KEY")))
+	c.Log.Hide(c.APIKey)
+	if c.Access, err = policy.OneOf("", r.access, skill.AccessLevels()); err != nil {
+		return command.Usagef("--access must be public, restricted or private")
+	}
+	if r.keyFile != "" {
+		text, err := os.ReadFile(r.keyFile)
+		if err != nil {
+			return err
+		}
+		if c.Key, err = proof.ParsePrivateKey(text); err != nil {
+			return fmt.Errorf("%s: %w", r.keyFile, err)
+		}
+	}
+	if err := c.Check(); err != nil {
+		return command.Usagef("%w", err)
+	}
+	return nil
+}
+
+func (r *run) upstream() (bridge.Upstream, error) {
+	header := http.Header{}
+	for line := range strings.Lines(cmp.Or(strings.Join(r.upstreamHeaderList, "\n"), r.Getenv("REGISTRY_UPSTREAM_HEADER"))) {
+		name, value, _ := strings.Cut(line, ":")
+		switch name, value = strings.TrimSpace(name), strings.TrimSpace(value); {
+		case strings.TrimSpace(line) == "":
+		case !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) || value == "":
+			// The line isn't shown, as it may be all secret.
+			return bridge.Upstream{}, command.Usagef("--upstream-header or REGISTRY_UPSTREAM_HEADER: want NAME: VALUE")
+		default:
+			header.Add(name, value)
+		}
+	}
+	up, err := bridge.NewUpstream(r.upstreamURL, header, r.config.Log)
+	if err != nil {
+		return up, command.Usagef("--upstream: %w", err)
+	}
+	return up, nil
+}
+
+// guard refuses to lend a power to whoever can reach the bridge from another machine.
+func (r *run) guard(applies bool, power string) error {
+	if applies && r.config.Exposed() && !r.print {
+		return command.Usagef("this bridge %s, and other machines could call it: set --api-key or REGISTRY_API_KEY", power)
+	}
+	return nil
+}
+
+// finish prints a source's skills, or serves them.
+func (r *run) finish(ctx context.Context, source bridge.Source) (err error) {
+	if r.print {
+		return bridge.Print(r.config, source, r.WriteJSON)
+	}
+	var registry *client.Client
+	if !r.noPublish {
+		if registry, err = r.Connect(); err != nil {
+			return err
+		}
+	}
+	err = bridge.Run(ctx, r.config, source, registry, func(url string, skills int) {
+		_ = r.Result(map[string]any{"url": url, "skills": skills}, // it serves even if nobody reads that
+			"The bridge is ready at %s, with %s under %s", url, command.Count(skills, "skill"), r.config.Prefix)
+	})
+	if ctx.Err() != nil && errors.Is(err, ctx.Err()) {
+		return nil
+	}
+	return err
+}
