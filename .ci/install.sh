@@ -50,3 +50,4 @@ docker compose version >/dev/null 2>&1 || install_tool docker-compose 5.5.1 gith
 
 go mod download
 npm --prefix sdk/typescript ci --no-audit --no-fund
+npm --prefix test/bridges ci --no-audit --no-fund
