@@ -71,7 +71,11 @@ func TestEveryRouteAgainstEveryScope(t *testing.T) {
 	fill := strings.NewReplacer("{name}", "acme", "{id}", "x", "{version}", "1.0.0")
 	for _, op := range theContract().operations {
 		need, listed := needs[op.OperationID]
-		if documented := strings.Contains(op.Description, "scope `"+need+"`"); !listed || documented != (need != anyone && need != signedIn) {
+		if !listed {
+			t.Errorf("add %s to this test's table of scopes", op.OperationID)
+			continue
+		}
+		if documented := strings.Contains(op.Description, "scope `"+need+"`"); documented != (need != anyone && need != signedIn) {
 			t.Errorf("%s: this table says %q, and the contract says %q", op.OperationID, need, op.Description)
 		}
 		for scope, caller := range callers {
@@ -95,10 +99,18 @@ func TestAnAccountCannotReachIntoAnother(t *testing.T) {
 	is, trusted := startIssuer(t)
 	w := start(t, trusted)
 	acme, other := w.account("acme"), w.account("other")
-	for path, body := range map[string]object{
+	bodies := map[string]object{
 		"/grants": {"grantee": "other"}, "/domains": {"domain": "acme.example"}, "/sources": {"url": "https://acme.example"},
 		"/identities": {"issuer": is.URL, "claims": object{"sub": "x"}, "scopes": []string{"read"}},
-	} {
+	}
+	for _, op := range theContract().operations {
+		path, isItem := strings.CutSuffix(op.path, "/{id}")
+		elsewhere := slices.Contains([]string{"/skills", "/prefixes", "/accounts/{name}/tokens"}, path)
+		if isItem && op.method == http.MethodDelete && !elsewhere && bodies[path] == nil {
+			t.Errorf("add a body that creates one of %s to this test", path)
+		}
+	}
+	for path, body := range bodies {
 		id := acme.do("POST", path, body).is(201).text("/id")
 		other.get(path).has("/items", "[]")
 		other.get(path+"?account=acme").refused(403, "other_account")

@@ -294,12 +294,15 @@ func eventually(t pgtest.TB, what string, done func() bool) {
 	}
 }
 
-// emptied returns the world with no skill, grant or audit record, reporting to t. It spares each
+// emptied returns the world with no skill, audit record or resource but credentials and prefixes, reporting to t. It spares each
 // case of a property the migrations. The new stamp makes the catalog reload, as a restore would.
 func (w *world) emptied(t pgtest.TB) *world {
 	w = inhabit(t, w.Registry)
-	w.sql(`DO $$ BEGIN
-		DELETE FROM versions; DELETE FROM skills; DELETE FROM grants; DELETE FROM audit; DELETE FROM changes;
+	w.sql(`DO $$ DECLARE resource text; BEGIN
+		FOR resource IN SELECT table_name FROM information_schema.columns WHERE table_schema = current_schema()
+			AND column_name = 'created_by' AND table_name NOT IN ('accounts', 'credentials', 'prefixes')
+		LOOP EXECUTE format('DELETE FROM %I', resource); END LOOP;
+		DELETE FROM versions; DELETE FROM skills; DELETE FROM audit; DELETE FROM changes;
 		UPDATE accounts SET disabled = false, stored_bytes = 0;
 		UPDATE credentials SET revoked_at = NULL;
 		UPDATE head SET stamp = stamp # 1;

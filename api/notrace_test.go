@@ -30,8 +30,8 @@ var (
 	sharedWords = []string{"weather", "flight", "translate", "book", "city"}
 	hiddenWords = append([]string{"wether", "transl", "payroll"}, sharedWords...)
 
-	// What differs between any two registries: times, random ids, and the feed's opaque cursor.
-	incidental = regexp.MustCompile(`\d{4}-\d\d-\d\d(T[\d:.]+Z)?|\b[a-z]{3}_[a-z2-7]{16}\b|skr_\w+|verification=\w+|"cursor":"[\w-]+"`)
+	// What differs between any two registries: times, random ids, the feed's opaque cursor, and whether a source was synced yet.
+	incidental = regexp.MustCompile(`\d{4}-\d\d-\d\d(T[\d:.]+Z)?|\b[a-z]{3}_[a-z2-7]{16}\b|skr_\w+|verification=\w+|"cursor":"[\w-]+"|"status":\{"state"[^}]*\}`)
 	// Cursors that hold a time.
 	timedCursor = regexp.MustCompile(`"next_cursor":"[\w-]+"`)
 )
@@ -80,10 +80,13 @@ func TestPrivateSkillsLeaveNoTrace(t *testing.T) {
 		}
 		for _, route := range routes {
 			for _, ask := range asker.questions(t, route) {
-				// What was created is deleted again, so that no background job makes the two differ.
+				// What was created is read in both ways, and deleted again.
 				if r := compare(route.Method, [2]question{ask, ask}); r[0].status == http.StatusCreated {
 					path, _, _ := strings.Cut(ask.path, "?")
-					compare(http.MethodDelete, [2]question{{path: path + "/" + r[0].text("/id")}, {path: path + "/" + r[1].text("/id")}})
+					created := [2]question{{path: path + "/" + r[0].text("/id")}, {path: path + "/" + r[1].text("/id")}}
+					compare(http.MethodGet, [2]question{{path: path}, {path: path}})
+					compare(http.MethodGet, created)
+					compare(http.MethodDelete, created)
 				}
 			}
 		}

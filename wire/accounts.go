@@ -28,7 +28,10 @@ type Page[T any] struct {
 	NextCursor string `json:"next_cursor,omitzero"`
 }
 
-// Made records when something was made, and by which credential.
+// A Creation records when something was created, and by which credential.
+type Creation = Made
+
+// Made is a Creation, by the name under which the first resources embed it.
 type Made struct {
 	CreatedAt time.Time `json:"created_at"`
 	CreatedBy string    `json:"created_by,omitzero"` // a token's or identity's id; empty if the registry made it

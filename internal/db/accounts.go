@@ -17,7 +17,7 @@ type Account struct {
 
 // Wire returns the account as the API shows it.
 func (a Account) Wire() wire.Account {
-	creation := wire.Made{CreatedAt: a.CreatedAt, CreatedBy: a.CreatedBy}
+	creation := wire.Creation{CreatedAt: a.CreatedAt, CreatedBy: a.CreatedBy}
 	return wire.Account{Name: a.Name, Disabled: a.Disabled, StoredBytes: a.StoredBytes, Made: creation}
 }
 

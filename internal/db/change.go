@@ -17,10 +17,15 @@ type ChangeTx struct {
 	*Tx
 	now      time.Time
 	revision int64 // the revision that this transaction will commit
-	skills   []string
-	accounts []string
-	audit    []auditEntry
 }
+
+// changes are what a transaction must log.
+type changes struct {
+	skills, accounts []string
+	audit            []auditEntry
+}
+
+func (c *changes) any() bool { return len(c.skills)+len(c.accounts)+len(c.audit) > 0 }
 
 // Change runs fn once, under the head lock, and commits unless it fails. If fn changed a skill or
 // an account, or wrote an audit record, the head advances. Fn must not call other servers.
@@ -68,7 +73,7 @@ func (tx *ChangeTx) changeAccount(account, sql string, args ...any) {
 }
 
 func (tx *ChangeTx) advanceHead() error {
-	if len(tx.skills)+len(tx.accounts)+len(tx.audit) == 0 {
+	if !tx.any() {
 		return nil
 	}
 	if tx.now.IsZero() {

@@ -101,6 +101,17 @@ func TestTheCascadeReachesEveryTableThatRecordsItsCreator(t *testing.T) {
 	}))
 }
 
+func TestAPlainWriteCannotChangeTheCatalog(t *testing.T) {
+	t.Parallel()
+	err := migrated(t).Write(t.Context(), func(tx *Tx) error {
+		(&ChangeTx{Tx: tx}).SaveAccount(Account{Name: "unlogged"})
+		return nil
+	})
+	if err == nil || !strings.Contains(err.Error(), "outside DB.Change") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAPlainWriteNeitherWaitsForTheHeadNorMovesIt(t *testing.T) {
 	t.Parallel()
 	d := migrated(t)

@@ -4,14 +4,18 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 )
 
 // A NewJob asks for background work. Package jobs runs it.
 type NewJob struct {
 	Kind string
 	// Key names what the job is about. There is at most one job of a kind with a key.
-	Key   string
+	Key string
+	// It is due Delay after RunAt, which is by the database's clock, and now if it is zero.
 	RunAt time.Time
+	Delay time.Duration
 	// Account is set for a job that acts for one. It waits while that is disabled, and the account's
 	// jobs of one kind take turns, so that they can't hold every worker.
 	Account string
@@ -19,12 +23,13 @@ type NewJob struct {
 	LowPriority bool
 }
 
-// Enqueue makes a job run no later than its RunAt. If it is running, it will run once more.
+// Enqueue makes a job run no later than it asks. If it is running, it will run once more.
 func (tx *Tx) Enqueue(j NewJob) {
 	tx.exec(`
-		INSERT INTO jobs AS j (kind, key, account, low_priority, run_at) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (kind, key) DO UPDATE SET low_priority = $4, run_at = least(j.run_at, $5), rerun_at = least(j.rerun_at, $5)`,
-		j.Kind, j.Key, j.Account, j.LowPriority, j.RunAt)
+		INSERT INTO jobs AS j (kind, key, account, low_priority, run_at) VALUES ($1, $2, $3, $4, coalesce($5, now()) + $6::interval)
+		ON CONFLICT (kind, key) DO UPDATE
+			SET low_priority = $4, run_at = least(j.run_at, excluded.run_at), rerun_at = least(j.rerun_at, excluded.run_at)`,
+		j.Kind, j.Key, j.Account, j.LowPriority, zeronull.Timestamptz(j.RunAt), j.Delay)
 }
 
 // cancelJob also stops the job if it is running, as its lease is gone.

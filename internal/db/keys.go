@@ -34,7 +34,7 @@ func (d *DB) SaveKeyDocument(ctx context.Context, k KeyDocument, nextCheckIn tim
 			INSERT INTO key_documents AS k (url, body, digest, fetched_at, checked_at) VALUES ($1, $2, $3, $4, $5)
 			ON CONFLICT (url) DO UPDATE SET body = $2, digest = $3, fetched_at = $4, checked_at = $5 WHERE k.checked_at <= $5`,
 			k.URL, k.Body, k.Digest, k.FetchedAt, k.CheckedAt)
-		tx.Enqueue(NewJob{Kind: CheckKeyDocumentJob, Key: k.URL, RunAt: time.Now().Add(nextCheckIn), LowPriority: k.Body == nil})
+		tx.Enqueue(NewJob{Kind: CheckKeyDocumentJob, Key: k.URL, Delay: nextCheckIn, LowPriority: k.Body == nil})
 		return nil
 	})
 }

@@ -25,7 +25,9 @@ type Position struct {
 // Position returns the row's place in its list.
 func (o Owned) Position() Position { return Position{o.ID, o.CreatedAt} }
 
-func (o Owned) creation() wire.Made { return wire.Made{CreatedAt: o.CreatedAt, CreatedBy: o.CreatedBy} }
+func (o Owned) creation() wire.Creation {
+	return wire.Creation{CreatedAt: o.CreatedAt, CreatedBy: o.CreatedBy}
+}
 
 // A Row is a struct that embeds [Owned].
 type Row interface{ Position() Position }

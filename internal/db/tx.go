@@ -3,6 +3,7 @@ package db
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -19,6 +20,7 @@ type Tx struct {
 	batch   *pgx.Batch
 	timeout time.Duration
 	wrote   bool
+	changes
 }
 
 const (
@@ -49,6 +51,9 @@ func (d *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 		tx.beginWrite()
 		if err := fn(tx); err != nil {
 			return err
+		}
+		if tx.any() {
+			return errors.New("a change to the catalog was made outside DB.Change, where it can't be logged")
 		}
 		return tx.commit()
 	})

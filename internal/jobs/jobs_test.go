@@ -129,7 +129,7 @@ func TestEachJobRunsOnceAmongReplicas(t *testing.T) {
 	for i := range 40 {
 		r.enqueue(db.NewJob{Key: fmt.Sprint(i)}, db.NewJob{Key: fmt.Sprint(i)})
 	}
-	r.enqueue(db.NewJob{Key: "later", RunAt: time.Now().Add(time.Hour)})
+	r.enqueue(db.NewJob{Key: "later", Delay: time.Hour})
 	r.replica()
 	r.replica()
 	for range 40 {
@@ -145,7 +145,7 @@ func TestEachJobRunsOnceAmongReplicas(t *testing.T) {
 
 func TestFailuresBackOffAndSuccessKeepsTheSchedule(t *testing.T) {
 	r := newRig(t)
-	r.enqueue(db.NewJob{Key: "a", RunAt: time.Now().Add(time.Hour)})
+	r.enqueue(db.NewJob{Key: "a", Delay: time.Hour})
 	q := r.replica()
 	for _, step := range []struct {
 		end  func() (Result, error)
@@ -171,7 +171,7 @@ func TestAJobEnqueuedWhileItRunsRunsAgain(t *testing.T) {
 	r.enqueue(db.NewJob{Key: "a"})
 	r.replica()
 	first := r.next()
-	r.enqueue(db.NewJob{Key: "a"}, db.NewJob{Key: "a", RunAt: time.Now().Add(time.Hour)})
+	r.enqueue(db.NewJob{Key: "a"}, db.NewJob{Key: "a", Delay: time.Hour})
 	first.returns(Result{})
 	r.next().returns(Result{})
 	r.holds()
@@ -182,7 +182,7 @@ func TestAnotherReplicaTakesOverAndTheFirstSavesNothing(t *testing.T) {
 	saving := func(value string) Result {
 		return Result{Again: time.Hour, Save: func(tx *db.Tx) { _, _ = tx.Setting(value, value) }}
 	}
-	r.enqueue(db.NewJob{Key: "a", RunAt: time.Now().Add(time.Hour)})
+	r.enqueue(db.NewJob{Key: "a", Delay: time.Hour})
 	stalled := r.replica()
 	done, err := stalled.RunNow(t.Context(), kind, "a")
 	r.must(err)

@@ -65,7 +65,7 @@ type Service struct {
 // Open loads the catalog of a migrated database. It refuses one that was started as another edition.
 func Open(ctx context.Context, database *db.DB, o Options) (*Service, error) {
 	err := database.Write(ctx, func(tx *db.Tx) error {
-		tx.Enqueue(db.NewJob{Kind: tidyJob, Key: "all", RunAt: time.Now().Add(tidyInterval)})
+		tx.Enqueue(db.NewJob{Kind: tidyJob, Key: "all", Delay: tidyInterval})
 		return checkEdition(tx, o.Edition)
 	})
 	if err != nil {

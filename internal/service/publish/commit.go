@@ -3,112 +3,241 @@ package publish
 import (
 	"context"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/skillregistry/skill-registry/internal/db"
+	"github.com/skillregistry/skill-registry/internal/diff"
 	"github.com/skillregistry/skill-registry/internal/parallel"
+	"github.com/skillregistry/skill-registry/internal/service/history"
+	"github.com/skillregistry/skill-registry/internal/version"
 	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/wire"
 )
 
-const (
-	// queueTimeout bounds the wait for a place in a commit.
-	queueTimeout = 4 * time.Second
-	// regroupTime is how long after a commit the next one waits for its publishers to come back.
-	regroupTime = 3 * time.Millisecond
-	// leastWeight is what a small descriptor counts as, so that a commit is bounded in rows as well as bytes.
-	leastWeight = 4 << 10
-)
+// A plan judges publishes one after another against the stored state, which it keeps up to date
+// in memory. So a whole commit takes one round trip to read and one to write.
+type plan struct {
+	svc      *Service
+	state    *db.PublishState
+	skills   map[string]*db.Skill
+	versions map[string]map[string]*db.Version // by key, then sort key; only those that matter
 
-// submit returns once a submission is committed, or has failed.
-func (svc *Service) submit(sub *submission) error {
-	wait := time.NewTimer(queueTimeout)
-	defer wait.Stop()
-	select {
-	case svc.submissions <- sub:
-		<-sub.done
-		return sub.err
-	case <-wait.C:
-		return fmt.Errorf("%w: too many publishes are waiting", db.ErrUnavailable)
-	}
+	changed map[string]*db.Skill
+	added   []*db.Version
+	renewed []renewal
+	grown   map[string]int64 // bytes, by account
+	records []auditRecord
 }
 
-// commitInGroups lets concurrent publishes share a commit. Commits are serial under the head
-// lock, so this is what lets throughput rise with concurrency.
-//
-// If each commit took only those who were waiting, steady publishers would split into two groups
-// that take turns, and pay for twice the commits. So it waits briefly for as many as there were when
-// the last one ended. After a lone publisher's commit there is no wait.
-func commitInGroups(ctx context.Context, queue <-chan *submission, commit func([]*submission) error) {
-	var (
-		next     group
-		expected int
-		regroup  = time.NewTimer(0)
-	)
-	for {
-		if len(next.subs) == 0 {
-			select {
-			case <-ctx.Done():
-				return
-			case sub := <-queue:
-				next.add(sub)
-			}
-		}
-		next.await(queue, expected, regroup.C)
-		next.takeWaiting(queue)
-		subs := next.subs
-		err := commit(subs)
+const maxComparedBytes = 4 << 20
 
-		next = group{}
-		next.takeWaiting(queue)
-		expected = len(subs) + len(next.subs)
-		regroup.Reset(regroupTime)
-		for _, sub := range subs {
-			if err != nil {
-				sub.err = err
-			}
-			close(sub.done)
-		}
-	}
+type renewal struct {
+	version      db.Version
+	storedDigest string
 }
 
-// A group is the submissions of one commit.
-type group struct {
-	subs   []*submission
-	weight int
-}
-
-func (g *group) add(sub *submission) {
-	g.subs = append(g.subs, sub)
-	for _, it := range sub.items {
-		g.weight += max(len(it.Body), leastWeight)
-	}
-}
-
-func (g *group) full() bool { return g.weight >= policy.MaxBatchLines*leastWeight }
-
-func (g *group) takeWaiting(queue <-chan *submission) {
-	for !g.full() {
-		select {
-		case sub := <-queue:
-			g.add(sub)
-		default:
-			return
-		}
-	}
-}
-
-func (g *group) await(queue <-chan *submission, expected int, timeout <-chan time.Time) {
-	for len(g.subs) < expected && !g.full() {
-		select {
-		case sub := <-queue:
-			g.add(sub)
-		case <-timeout:
-			return
-		}
-	}
+type auditRecord struct {
+	by      policy.Caller
+	action  string
+	skill   *db.Skill
+	version string
 }
 
 func (svc *Service) commit(ctx context.Context, subs []*submission) (err error) {
 	defer parallel.Recover(&err)
 	return svc.db.Change(ctx, func(tx *db.ChangeTx) error { return svc.planAndSave(tx, subs) })
+}
+
+func (svc *Service) planAndSave(tx *db.ChangeTx, subs []*submission) error {
+	p, err := svc.plan(tx.Tx, subs)
+	if err == nil {
+		p.save(tx)
+	}
+	return err
+}
+
+// plan fills in every submission's outcomes, and returns what to save.
+func (svc *Service) plan(tx *db.Tx, subs []*submission) (*plan, error) {
+	var credentials, accounts, keys, sortKeys []string
+	for _, sub := range subs {
+		credentials, accounts = append(credentials, sub.caller.Credential), append(accounts, sub.Account)
+		for _, it := range sub.items {
+			keys, sortKeys = append(keys, it.version.Key), append(sortKeys, it.version.SortKey)
+		}
+	}
+	state, err := tx.PublishState(credentials, accounts, keys, sortKeys)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{
+		svc: svc, state: state, skills: map[string]*db.Skill{}, versions: map[string]map[string]*db.Version{},
+		changed: map[string]*db.Skill{}, grown: map[string]int64{},
+	}
+	for _, sk := range state.Skills {
+		p.skills[sk.Key] = sk
+	}
+	for _, v := range state.Versions {
+		p.note(v)
+	}
+	for _, sub := range subs {
+		if _, exists := state.StoredBytes[sub.Account]; !exists {
+			sub.err = policy.NotFound("account", sub.Account)
+		}
+		// Only the registry itself publishes without a credential.
+		if id := sub.caller.Credential; id != "" && !slices.Contains(state.Live, id) || sub.caller.Expired(time.Now()) {
+			sub.err = policy.BadCredential()
+		}
+		if sub.err != nil {
+			continue
+		}
+		for _, it := range sub.items {
+			it.outcome.Err = p.publish(sub, it)
+		}
+	}
+	return p, nil
+}
+
+func (p *plan) note(v *db.Version) {
+	if p.versions[v.Key] == nil {
+		p.versions[v.Key] = map[string]*db.Version{}
+	}
+	p.versions[v.Key][v.SortKey] = v
+}
+
+func (p *plan) publish(sub *submission, it *item) error {
+	v := it.version
+	sk := p.skills[v.Key]
+	if sk == nil {
+		sk = &db.Skill{Key: v.Key, ID: it.ID}
+	}
+	if err := sub.caller.MayPublish(sub.Account, it.ID, sk.Account, sk.ID, p.state.Reserved); err != nil {
+		return err
+	}
+	if stored := p.versions[v.Key][v.SortKey]; stored != nil {
+		return p.republish(sub, it, sk, stored)
+	}
+	current := p.versions[v.Key][sk.Default]
+	breaks, err := p.breaks(sub, v)
+	if err != nil {
+		return err
+	}
+	it.Warnings = append(append(it.Warnings, p.consequences(v, current)...), breaks...)
+	if err := policy.CheckStrict(it.Warnings, sub.Strict); err != nil {
+		return err
+	}
+	if err := p.grow(sub, sk.Versions+1, v.Size); err != nil {
+		return err
+	}
+	sk.Account = sub.Account
+	sk.Versions++
+	if current == nil || v.Outranks(current.Release) {
+		history.SetDefault(p.svc.edition, sk, current, v)
+	}
+	p.skills[v.Key], p.changed[v.Key] = sk, sk
+	p.note(v)
+	p.added = append(p.added, v)
+	p.records = append(p.records, auditRecord{sub.caller, "skill.publish", sk, it.Version})
+	it.succeed(sub, sk, v, true)
+	return nil
+}
+
+func (p *plan) republish(sub *submission, it *item, sk *db.Skill, stored *db.Version) error {
+	if err := policy.MayRepublish(p.svc.edition, it.Candidate, stored.Release, stored.Body); err != nil {
+		return err
+	}
+	if err := policy.CheckStrict(it.Warnings, sub.Strict); err != nil {
+		return err
+	}
+	if v := it.version; policy.Renews(v.Body, stored.Body, v.Trust, stored.Trust, time.Now()) {
+		if err := p.grow(sub, sk.Versions, v.Size-stored.Size); err != nil {
+			return err
+		}
+		digest := stored.Digest
+		stored.Body, stored.Size, stored.Digest, stored.Verification = v.Body, v.Size, v.Digest, v.Verification
+		p.renewed = append(p.renewed, renewal{*stored, digest})
+		p.records = append(p.records, auditRecord{sub.caller, "skill.renew", sk, it.Version})
+	}
+	it.succeed(sub, sk, stored, false)
+	return nil
+}
+
+func (it *item) succeed(sub *submission, sk *db.Skill, v *db.Version, created bool) {
+	it.outcome.Published = wire.Published{
+		ID: sk.ID, Version: v.Version, Status: v.Status, Latest: sk.Default == v.SortKey && v.Live(),
+		Digest: v.Digest, Warnings: it.Warnings, DryRun: sub.DryRun, Created: created,
+	}
+}
+
+func (p *plan) grow(sub *submission, versions, bytes int) error {
+	grown := p.grown[sub.Account] + int64(bytes)
+	if bytes > 0 {
+		if err := sub.caller.MayStore(versions, p.state.StoredBytes[sub.Account]+grown, p.svc.quota); err != nil {
+			return err
+		}
+	}
+	p.grown[sub.Account] = grown
+	return nil
+}
+
+// consequences warns of what a new version does to its skill, whose default version may be nil.
+func (p *plan) consequences(v, current *db.Version) (warnings []wire.Warning) {
+	switch {
+	case current == nil || current.Status == policy.Deleted:
+	case !v.Outranks(current.Release):
+		warnings = append(warnings, wire.Warning{
+			Code: wire.WarnNotLatest, Path: "/version",
+			Message: fmt.Sprintf("%s does not become the latest version, which stays %s", v.Version, current.Version),
+		})
+	case policy.Widens(p.svc.edition, current.Access, v.Access):
+		warnings = append(warnings, wire.Warning{
+			Code: wire.WarnMadeVisible, Path: "/access",
+			Message: fmt.Sprintf("the skill was %s, and this version makes it %s", current.Access, v.Access),
+		})
+	}
+	return warnings
+}
+
+// breaks compares a new version with the one that callers come to it from: the highest stable one below it.
+func (p *plan) breaks(sub *submission, v *db.Version) (warnings []wire.Warning, err error) {
+	var previous *db.Version
+	for _, other := range p.versions[v.Key] {
+		below := other.Live() && version.Stable(other.Version) && other.SortKey < v.SortKey
+		if below && (previous == nil || other.SortKey > previous.SortKey) {
+			previous = other
+		}
+	}
+	if previous == nil || version.MayBreak(previous.Version, v.Version) {
+		return nil, nil
+	}
+	// This runs under the head lock, so a small request must not buy much of it.
+	if sub.compared += previous.Size - v.Size; sub.compared > maxComparedBytes {
+		return nil, policy.TooLarge("size of the earlier versions that one batch is compared with", "4 MiB beyond its own")
+	}
+	for _, change := range diff.Compare(previous.Body, v.Body).Changes {
+		if change.Breaking {
+			warnings = append(warnings, wire.Warning{
+				Code: wire.WarnBreakingChange, Path: change.Path,
+				Message: fmt.Sprintf("%s, which breaks callers of %s without a major bump", change.Message, previous.Version),
+			})
+		}
+	}
+	return warnings, nil
+}
+
+func (p *plan) save(tx *db.ChangeTx) {
+	if len(p.added) > 0 {
+		tx.SaveSkills(slices.Collect(maps.Values(p.changed))...)
+		tx.AddVersions(p.added)
+	}
+	for _, r := range p.renewed {
+		tx.SaveProof(&r.version, r.storedDigest)
+	}
+	for account, bytes := range p.grown {
+		tx.AddStoredBytes(account, bytes)
+	}
+	for _, r := range p.records {
+		history.Audit(tx, r.by, r.action, r.skill, r.version)
+	}
 }

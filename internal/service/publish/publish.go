@@ -1,8 +1,8 @@
 // Package publish takes descriptors into the registry. A publish passes three steps:
 //
 //  1. admit.go checks each descriptor by itself, and its proof. No transaction is open yet.
-//  2. commit.go queues it, so that concurrent publishes share a commit.
-//  3. plan.go, under the head lock, judges it against what is stored, and saves it.
+//  2. queue.go queues it, so that concurrent publishes share a commit.
+//  3. commit.go, under the head lock, judges it against what is stored, and saves it.
 package publish
 
 import (

@@ -107,6 +107,14 @@ func (svc *Service) Sync(ctx context.Context, s auth.Session, id string) (source
 	if source, err = Get(ctx, s, id); err != nil {
 		return source, false, err
 	}
+	// It has its job already, unless a replica of schema 1 has just created it.
+	err = s.Write(ctx, func(tx *db.Tx) error {
+		tx.Enqueue(db.NewJob{Kind: db.SyncSourceJob, Key: id, Account: source.Account, Delay: mostInterval * time.Second})
+		return nil
+	})
+	if err != nil {
+		return source, false, err
+	}
 	wait, cancel := context.WithTimeout(ctx, syncPatience)
 	defer cancel()
 	done, err := svc.queue.RunNow(wait, db.SyncSourceJob, id)
