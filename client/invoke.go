@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/internal/safeschema"
 	"github.com/skillregistry/skill-registry/proof"
 	"github.com/skillregistry/skill-registry/skill"
 )
@@ -25,8 +26,8 @@ type Invoker struct {
 	// Confirm asks a person whether to call a skill of the signed edition that is not verified.
 	// If nil, such a skill is refused. It is never asked after a fatal failure.
 	Confirm func(ctx context.Context, descriptor *skill.Descriptor, reason proof.Reason) bool
-	// Warn, if set, is told of what is doubtful but doesn't stop a call, such as an input's schema
-	// that could not be run. The text may quote the provider.
+	// Warn, if set, is told of what is doubtful but doesn't stop a call, such as an output that
+	// breaks its schema. The text may quote the provider.
 	Warn func(message string)
 }
 
@@ -79,8 +80,31 @@ func (v *Invoker) Invoke(ctx context.Context, descriptor []byte, call Call) (*sk
 	// The clock starts here, because a person may have taken long to confirm.
 	ctx, cancel := context.WithTimeout(ctx, x.pace.timeout)
 	defer cancel()
-	err = x.run(ctx, body)
-	return x.last, err
+	if err := x.run(ctx, body); err != nil {
+		return x.last, err
+	}
+	v.checkOutput(d.Output.Schema, x.last.Output)
+	return x.last, nil
+}
+
+// checkOutput only warns, because the work is done and the output may still be of use.
+func (v *Invoker) checkOutput(schema, output json.RawMessage) {
+	if v.Warn == nil || schema == nil || output == nil {
+		return
+	}
+	value, _ := jsondoc.Decode(output) // it was read this way when it came
+	problems, err := safeschema.Check(schema, value)
+	if err != nil {
+		v.warnf("the output was not checked against its schema, because %v", err)
+	}
+	var fields []skill.FieldError
+	for _, problem := range problems {
+		problem.Path = "/output" + jsondoc.Clip(problem.Path)
+		fields = append(fields, skill.FieldError(problem))
+	}
+	if fields != nil {
+		v.warnf("the output does not fit its schema: %s", skill.Invalid(fields...).Message)
+	}
 }
 
 func (v *Invoker) warnf(format string, args ...any) {

@@ -15,7 +15,7 @@ const forecastInputs = `{"inputs": [
 	{"name": "note", "type": "string", "description": "", "required": false, "default": null},
 	{"name": "any", "type": "thing", "description": "", "required": false, "schema": {"$ref": "elsewhere.json"}}]}`
 
-func TestInvokeCompletesTheInputs(t *testing.T) {
+func TestInvokeKeepsTheDigitsOfInputs(t *testing.T) {
 	p := newFakeProvider(t, providerCompletes())
 	var warnings []string
 	invoker := client.Invoker{Warn: func(message string) { warnings = append(warnings, message) }}
@@ -30,21 +30,10 @@ func TestInvokeCompletesTheInputs(t *testing.T) {
 	}
 }
 
-func TestInvokeRefusesBadInputsByField(t *testing.T) {
+func TestInvokeRefusesAnInputThatIsGivenTwice(t *testing.T) {
 	p := newFakeProvider(t, providerCompletes())
-	for inputs, paths := range map[string][]string{
-		``:                              {"/inputs/city"},
-		`[]`:                            {"/inputs"},
-		`{"city": "a", "city": "b"}`:    {"/inputs/city"},
-		`{"city": null, "days": 1.5}`:   {"/inputs/city", "/inputs/days"},
-		`{"City": "Oslo", "days": 15}`:  {"/inputs/city", "/inputs/days", "/inputs/City"},
-		`{"city": "", "a/b": [true,1]}`: {"/inputs/a~1b/1"},
-	} {
-		_, err := new(client.Invoker).Invoke(t.Context(), p.descriptor(forecastInputs), client.Call{Inputs: []byte(inputs)})
-		wantInvalidFields(t, err, paths...)
-	}
-	_, err := new(client.Invoker).Invoke(t.Context(), p.descriptor(), client.Call{Priority: "urgent", MandateRef: "m"})
-	wantInvalidFields(t, err, "/context/priority", "/mandate_ref")
+	_, err := new(client.Invoker).Invoke(t.Context(), p.descriptor(forecastInputs), client.Call{Inputs: []byte(`{"city": "a", "city": "b"}`)})
+	wantInvalidFields(t, err, "/inputs/city")
 	p.wantRequests(t)
 }
 

@@ -3,6 +3,7 @@ package client_test
 import (
 	"bytes"
 	"context"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -57,24 +58,6 @@ func (s *signingProvider) signed(t *testing.T, hours int, patches ...string) []b
 	return text
 }
 
-func TestAVerifiedSkillIsCalledInItsEdition(t *testing.T) {
-	s := newSigningProvider(t)
-	call := client.Call{Caller: skill.Caller{ID: "cofay_abc"}, MandateRef: "m-1", Credentials: client.Credentials{APIKey: "hush"}}
-	response, err := new(client.Invoker).Invoke(t.Context(), s.signed(t, 1, apiKeyAuth), call)
-	wantOutput(t, response, err, "42")
-	s.wantRequests(t, "GET /.well-known/fayid", "POST /call")
-	if secrets := s.seen()[0].secretsSeen(); secrets != "" {
-		t.Errorf("the keys were fetched with %s", secrets)
-	}
-	sent := s.seen()[1]
-	request, err := skill.Signed.ParseRequest(sent.body)
-	if err != nil || request.Caller.Type != "cofay" || *request.MandateRef != "m-1" || sent.header.Get("SSP-Supported-Versions") != "ssp/1.0" {
-		t.Errorf("sent %v and %s: %v", sent.header, sent.body, err)
-	}
-	_, err = new(client.Invoker).Invoke(t.Context(), s.signed(t, 1), client.Call{Caller: skill.Caller{ID: "someone"}})
-	wantInvalidFields(t, err, "/caller/id")
-}
-
 func TestTheRuleForUnverifiedSkills(t *testing.T) {
 	altered := func(text []byte) []byte { return bytes.Replace(text, []byte("/call"), []byte("/other"), 1) }
 	for name, c := range map[string]struct {
@@ -114,11 +97,11 @@ func TestTheRuleForUnverifiedSkills(t *testing.T) {
 	}
 }
 
-func TestAReplyInAnotherMajorIsIncompatible(t *testing.T) {
-	p := newFakeProvider(t, providerSays(200, executionState("e1", skill.Completed), "SSP-Version", "ssp/2.0"))
-	invoker := client.Invoker{Confirm: func(context.Context, *skill.Descriptor, proof.Reason) bool { return true }}
-	_, err := invoker.Invoke(t.Context(), p.descriptor(signedEditionPatch), client.Call{})
-	wantInvokeError(t, err, skill.CodeVersionIncompatible, "")
+// routeTo makes every host name lead to the provider.
+func (p *fakeProvider) routeTo() http.RoundTripper {
+	return &http.Transport{DialContext: func(ctx context.Context, network, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, network, p.Listener.Addr().String())
+	}}
 }
 
 func TestVerifySaysWhyThereAreNoKeys(t *testing.T) {

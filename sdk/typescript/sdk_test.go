@@ -66,7 +66,7 @@ func requireNode(t *testing.T) {
 // trackInputs shows the suite's files to Go's test cache, which doesn't see what a child process reads.
 func trackInputs(t *testing.T) {
 	t.Helper()
-	for _, root := range []string{".", "../../examples/skills"} {
+	for _, root := range []string{".", "../../examples/skills", "../../client/testdata"} {
 		err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 			if path == "node_modules" || path == "dist" {
 				return filepath.SkipDir

@@ -52,7 +52,7 @@ export function serialize(document: Documents<Edition>[DocumentKind]): string {
   return encode(document, 2) + "\n";
 }
 
-function decode(document: unknown): unknown {
+export function decode(document: unknown): unknown {
   if (typeof document === "string") return decodeText(document);
   if (document instanceof Uint8Array) return decodeBytes(document);
   return JSON.parse(encode(document));

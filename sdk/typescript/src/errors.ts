@@ -22,7 +22,7 @@ export class ValidationError extends Error {
   }
 }
 
-function summarize(details: FieldError[]): string {
+export function summarize(details: FieldError[]): string {
   const named = 3;
   const parts = details.slice(0, named).map(({ path, message, line, column }) => {
     const position = line && column ? ` (line ${line}, column ${column})` : "";

@@ -11,12 +11,12 @@ interface Rule {
 }
 
 /** Turns Ajv's verbose errors into one error a field, ordered by path. */
-export function explain(failures: DefinedError[], defs: Record<string, object>): FieldError[] {
+export function explain(failures: DefinedError[], defs: Record<string, unknown>): FieldError[] {
   const byPath = new Map<string, FieldError>();
   for (const failure of failures) {
     // A failed `if` only repeats that its `then` failed.
     if (failure.keyword === "if") continue;
-    const error = explainOne(failure, defs);
+    const error = explainOne(failure, defs as Record<string, Rule>);
     if (!byPath.has(error.path)) byPath.set(error.path, error);
   }
   return [...byPath.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
@@ -40,12 +40,22 @@ function explainOne(failure: DefinedError, defs: Record<string, Rule>): FieldErr
     }
     case "type": {
       const [expected, actual] = [failure.params.type, typeOf(data)];
-      return { path, message: `must be of type ${expected}, not ${actual}`, expected, actual };
+      return { path, message: `must be of type ${[expected].flat().join(" or ")}, not ${actual}`, expected, actual };
     }
     case "enum": {
       // A copy, because the original is the schema's own.
-      const expected = failure.params.allowedValues.map(String);
-      return { path, message: `must be one of ${expected.join(", ")}`, expected, actual: shown(data) };
+      const expected = structuredClone(failure.params.allowedValues);
+      return {
+        path,
+        message: `must be one of ${clip(expected.map(String).join(", "))}`,
+        expected,
+        actual: shown(data),
+      };
+    }
+    case "anyOf":
+    case "oneOf": {
+      const expected = `one of the forms in ${failure.keyword}`;
+      return { path, message: "fits none of the allowed forms", expected, actual: shown(data) };
     }
     case "pattern": {
       const expected = rule.title ?? `text that matches ${failure.params.pattern}`;
@@ -61,7 +71,7 @@ function explainOne(failure: DefinedError, defs: Record<string, Rule>): FieldErr
   }
 }
 
-function typeOf(value: unknown): string {
+export function typeOf(value: unknown): string {
   if (value === null) return "null";
   return Array.isArray(value) ? "array" : typeof value;
 }

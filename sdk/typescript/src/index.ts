@@ -2,6 +2,8 @@ export { branded, type Branded } from "./branded.js";
 export { createClient, type ApiSchemas, type RegistryClient, type RegistryClientOptions } from "./client.js";
 export { parse, serialize, validate, type DocumentOptions } from "./document.js";
 export { ValidationError, type FieldError } from "./errors.js";
+export { InvocationError } from "./invoke/errors.js";
+export { invoke, type InvokeOptions } from "./invoke/invoke.js";
 export type {
   Access,
   Auth,

@@ -1,7 +1,8 @@
-// Strict JSON within the registry's bounds. Each function throws a ValidationError for the first fault.
+// Strict JSON within the registry's bounds. The first fault is thrown as a ValidationError.
 import { printParseErrorCode, visit, type JSONPath } from "jsonc-parser";
 
 import { clip, pointer, ValidationError, type FieldError } from "./errors.js";
+import type { JsonObject } from "./protocol.js";
 
 const maxDepth = 64;
 const maxNumberLength = 64;
@@ -41,6 +42,20 @@ export function decodeBytes(bytes: Uint8Array): unknown {
     refuse([], malformed(`invalid ${encoding.toUpperCase()}`));
   }
   return decodeText(text);
+}
+
+/** Reads what may be a JSON object, and never throws. */
+export function decodeObject(bytes: Uint8Array): JsonObject | undefined {
+  try {
+    const value = decodeBytes(bytes);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** Reads text, refusing what `JSON.parse` lets through: duplicate keys, lone surrogates, and no bounds. */

@@ -17,7 +17,7 @@ export type DocumentKind = keyof Documents<Edition>;
 /** Anything that JSON can hold. */
 export type JsonValue = null | boolean | number | string | JsonValue[] | JsonObject;
 
-type JsonObject = { [key: string]: JsonValue };
+export type JsonObject = { [key: string]: JsonValue };
 
 type ByEdition<E extends Edition, Standard, Signed> = E extends "signed" ? Signed : Standard;
 

@@ -67,7 +67,16 @@ describe("the packed package, installed elsewhere", () => {
   });
 
   test("exports just what is promised", async () => {
-    const promised = ["ValidationError", "branded", "createClient", "parse", "serialize", "validate"];
+    const promised = [
+      "InvocationError",
+      "ValidationError",
+      "branded",
+      "createClient",
+      "invoke",
+      "parse",
+      "serialize",
+      "validate",
+    ];
     expect(await evaluate("main.exported")).toEqual(promised);
   });
 
