@@ -15,7 +15,15 @@ import (
 	"github.com/skillregistry/skill-registry/internal/pgtest"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
+// asCommand is the variable that makes the test program run as "registry".
+const asCommand = "TEST_AS_REGISTRY"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asCommand) != "" {
+		os.Exit(Main())
+	}
+	pgtest.Main(m)
+}
 
 // A shell runs command lines with variables and folders of its own.
 type shell struct {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/netip"
 	"slices"
+	"syscall"
 )
 
 // ErrNotPublic is the refusal to dial into the registry's own network.
@@ -32,6 +33,17 @@ var (
 		netip.MustParsePrefix("2002::/16"), // 6to4, which embeds any IPv4 address
 	}
 )
+
+// Guard returns the Control of a net.Dialer that refuses what MayDial does. It judges the address being
+// dialled, so a name that resolves differently a second time gains nothing.
+func Guard(allow []netip.Prefix) func(network, address string, _ syscall.RawConn) error {
+	return func(_, address string, _ syscall.RawConn) error {
+		if to, err := netip.ParseAddrPort(address); err != nil || !MayDial(to.Addr(), allow) {
+			return ErrNotPublic
+		}
+		return nil
+	}
+}
 
 // MayDial reports whether the registry may connect to an address: it is public, or in an allowed range.
 func MayDial(addr netip.Addr, allow []netip.Prefix) bool {

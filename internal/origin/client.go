@@ -13,7 +13,6 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
@@ -65,13 +64,7 @@ func (c *Client) Trusting(urls []string) *http.Client {
 	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
 		dialer := net.Dialer{Timeout: dialTimeout}
 		if host, _, _ := net.SplitHostPort(address); !slices.Contains(trusted, host) {
-			// Judged on the address being dialled, so a name that resolves differently a second time gains nothing.
-			dialer.Control = func(_, address string, _ syscall.RawConn) error {
-				if to, err := netip.ParseAddrPort(address); err != nil || !MayDial(to.Addr(), c.options.Allow) {
-					return ErrNotPublic
-				}
-				return nil
-			}
+			dialer.Control = Guard(c.options.Allow)
 		}
 		if c.options.Redirect != nil {
 			address = c.options.Redirect(address)

@@ -167,15 +167,23 @@ func (a *App) localFile(name string) (text, path string) {
 	return strings.TrimSpace(string(data)), path
 }
 
+// ConfigDir is where the user's logins and credentials are kept.
+func (a *App) ConfigDir() (string, error) {
+	if dir := a.Getenv("REGISTRY_CONFIG_DIR"); dir != "" {
+		return dir, nil
+	}
+	base, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("find the user's configuration directory: %w: set REGISTRY_CONFIG_DIR", err)
+	}
+	return filepath.Join(base, "skill-registry"), nil
+}
+
 // LoginFile is where login keeps a registry's token. With a file each, logins can't undo each other.
 func (a *App) LoginFile(registry string) (string, error) {
-	dir := a.Getenv("REGISTRY_CONFIG_DIR")
-	if dir == "" {
-		base, err := os.UserConfigDir()
-		if err != nil {
-			return "", fmt.Errorf("find the user's configuration directory: %w: set REGISTRY_CONFIG_DIR", err)
-		}
-		dir = filepath.Join(base, "skill-registry")
+	dir, err := a.ConfigDir()
+	if err != nil {
+		return "", err
 	}
 	return filepath.Join(dir, "tokens", url.QueryEscape(canonicalURL(registry))), nil
 }

@@ -17,6 +17,8 @@ import (
 	"github.com/skillregistry/skill-registry/skill"
 )
 
+const allowHTTPUsage = "send credentials and fetch keys by plain http to other machines"
+
 type invokeFlags struct {
 	inputs         []string
 	inputsFile     string
@@ -50,7 +52,7 @@ The value of an --input is taken as it is if the input is a string, and is JSON 
 		"the `ID` to call as, a fay id in the signed edition (SKILL_CALLER; default: anonymous)")
 	flags.StringVar(&f.call.MandateRef, "mandate", "", "the `REFERENCE` of the mandate for the call, in the signed edition")
 	flags.BoolVarP(&f.yes, "yes", "y", false, "confirm a call to an unverified skill now, instead of being asked")
-	flags.BoolVar(&f.allowHTTP, "allow-http", false, "send credentials and fetch keys by plain http to other machines")
+	flags.BoolVar(&f.allowHTTP, "allow-http", false, allowHTTPUsage)
 	f.provider.addTo(flags)
 	a.RemoteFlags(flags)
 	cmd.MarkFlagsMutuallyExclusive("input", "inputs")

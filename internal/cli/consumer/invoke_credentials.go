@@ -39,12 +39,10 @@ func (f *providerFlags) addTo(flags *pflag.FlagSet) {
 func (a *app) providerCredentials(f providerFlags, descriptor []byte) (_ client.Credentials, advice string, _ error) {
 	c, origins := f.credentials, f.credentials.Origins
 	if origins == nil {
-		origins = strings.Fields(strings.ReplaceAll(a.Getenv("SKILL_ORIGIN"), ",", " "))
+		origins = a.exportedOrigins()
 	}
-	for _, origin := range origins {
-		if _, ok := weborigin.Of(origin); !ok {
-			return c, "", command.Usagef("--origin or SKILL_ORIGIN: %q is not an origin, such as https://api.acme.example", origin)
-		}
+	if err := checkOrigins(origins); err != nil {
+		return c, "", err
 	}
 	tree, _ := jsondoc.Decode(descriptor) // the Invoker says what is wrong with it
 	endpoint, _ := jsondoc.At(tree, "/endpoint/url").(string)
@@ -52,10 +50,7 @@ func (a *app) providerCredentials(f providerFlags, descriptor []byte) (_ client.
 
 	headers := strings.Join(f.headers, "\n")
 	var unused []string
-	for variable, value := range map[string]*string{
-		"SKILL_API_KEY": &c.APIKey, "SKILL_ACCESS_TOKEN": &c.Token, "SKILL_CLIENT_ID": &c.ClientID,
-		"SKILL_CLIENT_SECRET": &c.ClientSecret, "SKILL_HEADERS": &headers,
-	} {
+	for variable, value := range credentialVariables(&c, &headers) {
 		switch set := strings.TrimSpace(a.Getenv(variable)); {
 		case set == "" || *value != "":
 		case listed:
@@ -74,6 +69,27 @@ func (a *app) providerCredentials(f providerFlags, descriptor []byte) (_ client.
 	var err error
 	c.Headers, err = parseHeaders(headers)
 	return c, advice, err
+}
+
+// credentialVariables says where each variable's value goes.
+func credentialVariables(c *client.Credentials, headers *string) map[string]*string {
+	return map[string]*string{
+		"SKILL_API_KEY": &c.APIKey, "SKILL_ACCESS_TOKEN": &c.Token, "SKILL_CLIENT_ID": &c.ClientID,
+		"SKILL_CLIENT_SECRET": &c.ClientSecret, "SKILL_HEADERS": headers,
+	}
+}
+
+func (a *app) exportedOrigins() []string {
+	return strings.Fields(strings.ReplaceAll(a.Getenv("SKILL_ORIGIN"), ",", " "))
+}
+
+func checkOrigins(origins []string) error {
+	for _, origin := range origins {
+		if _, ok := weborigin.Of(origin); !ok {
+			return command.Usagef("--origin or SKILL_ORIGIN: %q is not an origin, such as https://api.acme.example", origin)
+		}
+	}
+	return nil
 }
 
 func parseHeaders(lines string) (map[string]string, error) {

@@ -1,0 +1,80 @@
+package local
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/skillregistry/skill-registry/internal/inputs"
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/internal/mcp/tools"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+type result struct {
+	ID          string          `json:"id"`
+	Version     string          `json:"version"`
+	ExecutionID string          `json:"execution_id"`
+	Warnings    []string        `json:"warnings,omitzero"`
+	Truncated   bool            `json:"truncated,omitzero"`
+	Output      json.RawMessage `json:"output,omitzero"`
+}
+
+// result hides credentials before it cuts, which could leave half of one.
+func (c *call) result(response *skill.InvocationResponse) result {
+	r := result{ID: c.skill.ID, Version: c.skill.Version, ExecutionID: jsondoc.Clip(c.secrets.hide(response.ExecutionID))}
+	if response.Output != nil {
+		r.Output = c.secrets.hideInJSON(response.Output)
+	}
+	text := string(r.Output)
+	if strings.HasPrefix(text, `"`) {
+		_ = json.Unmarshal(r.Output, &text) // a string is cut as itself, and anything else as its JSON
+	}
+	if len(text) > c.MaxOutput {
+		start := c.start(text)
+		c.warn(fmt.Sprintf("the output was cut: this is the text of the first %d of its %d bytes. The call has run. "+
+			"If it is safe to repeat, ask for less through the skill's inputs", len(start), len(text)))
+		r.Output, _ = jsondoc.Encode(start) // a string always encodes
+		r.Truncated = true
+	}
+	r.Warnings = c.warnings
+	return r
+}
+
+func (c *call) start(text string) string { return strings.ToValidUTF8(text[:c.MaxOutput], "") }
+
+// failure says what went wrong, and what the model can do about it.
+func (c *call) failure(response *skill.InvocationResponse, err error) error {
+	failure, ok := errors.AsType[*skill.Error](err)
+	if !ok {
+		return err
+	}
+	text := c.secrets.hide(failure.Message)
+	if failure.Details != nil {
+		text += "\nDetails: " + string(c.secrets.hideInJSON(failure.Details))
+	}
+	if len(text) > c.MaxOutput {
+		text = fmt.Sprintf("%s… (cut from %d bytes)", c.start(text), len(text))
+	}
+	lines := []string{text}
+	switch {
+	case slices.ContainsFunc(failure.Fields(), func(f skill.FieldError) bool { return strings.HasPrefix(f.Path, inputs.Path) }):
+		summary, _ := jsondoc.Encode(tools.InputsOf(c.release.Descriptor)) // it was just decoded
+		lines = append(lines, "Correct the inputs and call again. get_skill has their whole schemas. In short: "+strings.TrimSpace(string(summary)))
+	case failure.Code == skill.CodeAuthRequired, failure.Reason() == "foreign_origin":
+		lines = append(lines, fmt.Sprintf("Only the user can mend this, in the entry for %s in the credentials file of this server. "+
+			"Do not ask for a credential, or put one in an input.", c.origin()))
+	case failure.Reason() == "plain_http":
+		lines = append(lines, "Only the user can allow that, with the --allow-http flag of this server.")
+	}
+	if response != nil {
+		id := jsondoc.Clip(c.secrets.hide(response.ExecutionID))
+		lines = append(lines, fmt.Sprintf("The provider took the call. Its execution %q was last seen as %s.", id, response.Status))
+	}
+	for _, warning := range c.warnings {
+		lines = append(lines, "Warning: "+warning)
+	}
+	return skill.NewError(skill.Code(jsondoc.Clip(c.secrets.hide(string(failure.Code)))), strings.Join(lines, "\n"), nil)
+}

@@ -1,0 +1,137 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+const defaultLimit = 10
+
+// These keep a page of results small in an agent's context. get_skill has the rest.
+const (
+	descriptionLength      = 300
+	inputDescriptionLength = 160
+	inputValueBytes        = 400  // of a schema or a default
+	inputsBytes            = 2000 // of one skill's inputs together
+)
+
+// A Query is a search, with its defaults filled in.
+type Query struct {
+	Text  string
+	Types []string
+	Tags  []string
+	Limit int
+}
+
+// A Hit is a skill that a search found.
+type Hit struct {
+	// Entry has its Details.
+	wire.Entry
+	// Descriptor is nil if the caller may not read it.
+	Descriptor []byte
+	// NotAllowed says that invoke_skill would refuse the skill.
+	NotAllowed bool
+}
+
+type searchArguments struct {
+	Query string   `json:"query"`
+	Type  string   `json:"type"`
+	Tags  []string `json:"tags"`
+	Limit float64  `json:"limit"` // 5.0 is an integer too
+}
+
+type found struct {
+	ID             string               `json:"id"`
+	Name           string               `json:"name"`
+	Description    string               `json:"description"`
+	CapabilityType skill.CapabilityType `json:"capability_type"`
+	Version        string               `json:"version"`
+	Access         skill.Access         `json:"access"`
+	Deprecated     bool                 `json:"deprecated,omitzero"`
+	VerifiedDomain string               `json:"verified_domain,omitzero"`
+	Trust          *wire.Trust          `json:"trust,omitzero"`
+	AuthType       skill.AuthType       `json:"auth_type,omitzero"`
+	NotAllowed     bool                 `json:"not_allowed,omitzero"`
+	Inputs
+}
+
+func (s *Server) search(ctx context.Context, _ *sdk.CallToolRequest, in searchArguments) (any, error) {
+	q := Query{Text: in.Query, Types: strings.Fields(in.Type), Tags: in.Tags, Limit: cmp.Or(int(in.Limit), defaultLimit)}
+	hits, total, err := s.registry.Search(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	skills := make([]found, len(hits))
+	for i, hit := range hits {
+		details := hit.Details
+		skills[i] = found{
+			ID: hit.ID, Name: hit.Name, Description: shorten(hit.Description, descriptionLength), CapabilityType: hit.CapabilityType,
+			Version: hit.Version, Access: hit.Access, Deprecated: details.Status == wire.Deprecated, VerifiedDomain: details.VerifiedDomain,
+			Trust: details.Trust, AuthType: details.AuthType, NotAllowed: hit.NotAllowed, Inputs: InputsOf(hit.Descriptor),
+		}
+	}
+	return map[string]any{"skills": skills, "total": total}, nil
+}
+
+// Inputs is enough of a skill's inputs to call it, as a rule.
+type Inputs struct {
+	Shown []input `json:"inputs,omitzero"`
+	// Cut says that an input, a schema or a default was left out.
+	Cut bool `json:"inputs_cut,omitzero"`
+}
+
+type input struct {
+	Name        string          `json:"name"`
+	Type        string          `json:"type"`
+	Required    bool            `json:"required"`
+	Description string          `json:"description,omitzero"`
+	Default     json.RawMessage `json:"default,omitzero"`
+	Schema      json.RawMessage `json:"schema,omitzero"`
+}
+
+// InputsOf summarizes a descriptor's inputs, with those that a caller must give first.
+func InputsOf(descriptor []byte) Inputs {
+	var d struct{ Inputs []input }
+	if json.Unmarshal(descriptor, &d) != nil {
+		return Inputs{}
+	}
+	var required, optional []input
+	for _, in := range d.Inputs {
+		if in.Required = in.Required && in.Default == nil; in.Required {
+			required = append(required, in)
+		} else {
+			optional = append(optional, in)
+		}
+	}
+	summary, left := Inputs{Shown: []input{}}, inputsBytes
+	for _, in := range slices.Concat(required, optional) {
+		in.Description = shorten(in.Description, inputDescriptionLength)
+		for _, value := range []*json.RawMessage{&in.Schema, &in.Default} {
+			if len(*value) > inputValueBytes {
+				*value, summary.Cut = nil, true
+			}
+		}
+		text, _ := json.Marshal(in) // it was just decoded
+		if left -= len(text); left < 0 {
+			summary.Cut = true
+			break
+		}
+		summary.Shown = append(summary.Shown, in)
+	}
+	return summary
+}
+
+func shorten(text string, most int) string {
+	if runes := []rune(text); len(runes) > most {
+		return strings.TrimSpace(string(runes[:most])) + "…"
+	}
+	return text
+}
