@@ -16,6 +16,7 @@ services:
       PGPASSWORD: &password ${POSTGRES_PASSWORD:-registry}
       REGISTRY_PUBLIC_URL: ${REGISTRY_PUBLIC_URL:-http://127.0.0.1:${REGISTRY_PORT:-8080}}
       REGISTRY_ADMIN_TOKEN: ${REGISTRY_ADMIN_TOKEN:-}
+      REGISTRY_DEMO: ${REGISTRY_DEMO:-}
     ports:
       - 127.0.0.1:${REGISTRY_PORT:-8080}:8080
     depends_on:

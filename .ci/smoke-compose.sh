@@ -14,7 +14,7 @@ if [[ -n ${CI_PRIVATE_ENGINE:-} ]]; then
   .ci/offline-image.sh base "$BASE_IMAGE"
 fi
 
-unset REGISTRY_ADMIN_TOKEN REGISTRY_PUBLIC_URL
+unset REGISTRY_ADMIN_TOKEN REGISTRY_PUBLIC_URL REGISTRY_DEMO
 REGISTRY_PORT=$(free_port)
 export REGISTRY_PORT POSTGRES_PASSWORD='needs escaping: @/?#%'
 url=http://127.0.0.1:$REGISTRY_PORT
@@ -44,3 +44,12 @@ compose up --wait --wait-timeout 180
 if admin_token <<<"$(compose logs registry)" >/dev/null; then fail "the second start printed an admin token"; fi
 publish
 echo "The Compose stack serves $(wc -l <<<"$published") skills, before and after a restart."
+
+# The examples were published with the default port, so the demo must also move them to this one.
+REGISTRY_DEMO=true compose up --wait --wait-timeout 180
+endpoint=$(curl -fsS "$url/skills/demo/weather-forecast" | jq -r .endpoint.url)
+[[ $endpoint == "$url"/* ]] || fail "the demo's skills are at $endpoint"
+curl -fsS "$endpoint" -H 'Content-Type: application/json' \
+  -d '{"caller": {"id": "ci", "type": "agent"}, "skill_id": "demo/weather-forecast", "inputs": {"pressure": 1002, "change": -3}}' |
+  jq -e .output.rain_likely >/dev/null || fail "the demo gave no forecast"
+echo "Its demo can be called from outside."

@@ -32,7 +32,8 @@ func TestInvokeKeepsTheDigitsOfInputs(t *testing.T) {
 
 func TestInvokeRefusesAnInputThatIsGivenTwice(t *testing.T) {
 	p := newFakeProvider(t, providerCompletes())
-	_, err := new(client.Invoker).Invoke(t.Context(), p.descriptor(forecastInputs), client.Call{Inputs: []byte(`{"city": "a", "city": "b"}`)})
+	call := client.Call{Inputs: []byte(`{"city": "a", "city": "b"}`)}
+	_, err := new(client.Invoker).Invoke(t.Context(), p.descriptor(forecastInputs), call)
 	wantInvalidFields(t, err, "/inputs/city")
 	p.wantRequests(t)
 }

@@ -1,5 +1,5 @@
-// Package examples bundles the descriptors that `registry serve --demo` publishes. Their
-// providers are fictional: for a skill that can be called, run ./examples/provider.
+// Package examples bundles the descriptors that `registry serve --demo` publishes. They name
+// the provider that it serves beside a registry at the default address, http://127.0.0.1:8080.
 package examples
 
 import (

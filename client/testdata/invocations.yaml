@@ -178,7 +178,8 @@ cases:
   another skill's reply: {replies: [{state: {skill_id: acme/other}}], requests: *once, error: *invalidReply}
   an id that climbs: {replies: [{state: {status: accepted, execution_id: ..}}], requests: *once, error: *invalidReply}
   a gzip bomb:
-    {replies: [{text: "0000000000", times: 1000000, gzip: true}], requests: *once, error: {code: ENDPOINT_UNREACHABLE, reason: reply_too_large}}
+    {replies: [{text: "0000000000", times: 1000000, gzip: true}], requests: *once,
+      error: {code: ENDPOINT_UNREACHABLE, reason: reply_too_large}}
   nowhere to poll:
     descriptor: {endpoint: {status_url: null, result_url: null}}
     replies: [*accepted]
@@ -224,7 +225,8 @@ cases:
   inputs of other types:
     {descriptor: *forecast, call: {inputs: {city: null, days: 1.5}}, requests: [], error: {fields: [/inputs/city, /inputs/days]}}
   an unknown input:
-    {descriptor: *forecast, call: {inputs: {City: Oslo, days: 15}}, requests: [], error: {fields: [/inputs/city, /inputs/days, /inputs/City]}}
+    {descriptor: *forecast, call: {inputs: {City: Oslo, days: 15}}, requests: [],
+      error: {fields: [/inputs/city, /inputs/days, /inputs/City]}}
   a wrong item: {descriptor: *forecast, call: {inputs: {city: "", a/b: [true, 1]}}, requests: [], error: {fields: [/inputs/a~1b/1]}}
   inputs named like what every JavaScript object has:
     descriptor: {inputs: [{name: constructor, type: object, description: "", required: true, schema: {required: [toString]}}]}
@@ -260,7 +262,8 @@ cases:
   a header that routes: {descriptor: {auth: {type: api_key, header: HOST}}, call: *key, requests: [], error: {fields: [/auth/header]}}
   a key with a header in it:
     {descriptor: *apiKey, call: {credentials: {api_key: "hush\r\nA: b"}}, requests: [], error: {fields: [/credentials/api_key]}}
-  a token with a line break: {descriptor: *oauth, call: {credentials: {token: "hush\n"}}, requests: [], error: {fields: [/credentials/token]}}
+  a token with a line break: {descriptor: *oauth, call: {credentials: {token: "hush\n"}}, requests: [],
+      error: {fields: [/credentials/token]}}
   a header with a NUL:
     {descriptor: *custom, call: {credentials: {headers: {X-App: "hush\0"}}}, requests: [], error: {fields: [/credentials/headers/X-App]}}
   a token URL that is none:
@@ -296,9 +299,11 @@ cases:
   a key by plain http:
     {descriptor: {<<: *apiKey, endpoint: *remote}, call: *key, requests: [], error: &plain {code: PERMISSION_DENIED, reason: plain_http}}
   a client secret by plain http:
-    {descriptor: {auth: {type: oauth2, oauth2: {<<: *urls, token_url: "http://remote.example/"}}}, call: *client, requests: [], error: *plain}
+    {descriptor: {auth: {type: oauth2, oauth2: {<<: *urls, token_url: "http://remote.example/"}}}, call: *client, requests: [],
+      error: *plain}
   plain http without credentials: {descriptor: {endpoint: *remote}, warnings: [is plain http]}
-  plain http that is allowed: {descriptor: {<<: *apiKey, endpoint: *remote}, call: {<<: *key, allow_http: true}, secrets: ["x-api-key: hush"]}
+  plain http that is allowed: {descriptor: {<<: *apiKey, endpoint: *remote}, call: {<<: *key, allow_http: true},
+      secrets: ["x-api-key: hush"]}
   a token is used until it expires:
     descriptor: *oauth
     call: *client
@@ -313,7 +318,8 @@ cases:
     replies: [{status: 401, headers: *json, text: '{"error": "invalid_client", "error_description": "hush"}'}]
     error: {code: AUTH_REQUIRED}
   a refused scope:
-    {descriptor: *oauth, call: *client, replies: [{status: 400, headers: *json, text: '{"error": "invalid_scope"}'}], error: {code: PERMISSION_DENIED}}
+    {descriptor: *oauth, call: *client, replies: [{status: 400, headers: *json, text: '{"error": "invalid_scope"}'}],
+      error: {code: PERMISSION_DENIED}}
   a broken token endpoint:
     {descriptor: *oauth, call: *client, replies: [{status: 500, text: hush}], error: {code: ENDPOINT_UNREACHABLE, reason: no_token}}
 
@@ -356,7 +362,8 @@ cases:
   another's key document:
     {descriptor: *edition, signed: {keys: {fay_id: org_evil}}, call: *yes, requests: [*keys], error: {reason: FAYID_SUBJECT_MISMATCH}}
   a status URL at another origin:
-    {descriptor: *edition, signed: {alter: {endpoint: {status_url: OTHER/s}}}, call: *yes, requests: [*keys], error: {reason: ORIGIN_MISMATCH}}
+    {descriptor: *edition, signed: {alter: {endpoint: {status_url: OTHER/s}}}, call: *yes, requests: [*keys],
+      error: {reason: ORIGIN_MISMATCH}}
   a revoked key: {descriptor: *edition, signed: {key: {revoked: true}}, call: *yes, requests: [*keys], error: {reason: KEY_REVOKED}}
   altered:
     descriptor: *edition

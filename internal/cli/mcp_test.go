@@ -43,7 +43,8 @@ func (s shell) agent(options *sdk.ClientOptions, args ...string) agent {
 	for name, value := range s.env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(s.t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, options).
+		Connect(s.t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
 	if err != nil {
 		s.t.Fatal(err)
 	}

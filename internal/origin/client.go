@@ -13,6 +13,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
@@ -40,6 +41,7 @@ type Options struct {
 type Client struct {
 	options Options
 	http    *http.Client
+	own     sync.Map // of URL to body
 }
 
 // New returns a Client. It ignores proxy settings, as a proxy would dial where the Client may not.
@@ -128,8 +130,15 @@ func (e StatusError) Error() string {
 	return fmt.Sprintf("HTTP %d %s", int(e), http.StatusText(int(e)))
 }
 
+// Own tells the Client of a document that this process serves, as it may not be able to dial itself.
+func (c *Client) Own(url string, body []byte) { c.own.Store(url, body) }
+
 // Get fetches a document. Its errors are fit to show to the user who named the URL.
 func (c *Client) Get(ctx context.Context, r Request) (*Response, error) {
+	stored, _ := c.own.Load(r.URL)
+	if body, own := stored.([]byte); own {
+		return &Response{Body: body}, nil
+	}
 	if r.SameOrigin {
 		ctx = context.WithValue(ctx, sameOriginKey{}, true)
 	}

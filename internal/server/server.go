@@ -2,6 +2,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -16,8 +17,8 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/skillregistry/skill-registry/api"
-	"github.com/skillregistry/skill-registry/examples"
 	"github.com/skillregistry/skill-registry/internal/db"
+	"github.com/skillregistry/skill-registry/internal/demo"
 	"github.com/skillregistry/skill-registry/internal/gate"
 	"github.com/skillregistry/skill-registry/internal/localpg"
 	"github.com/skillregistry/skill-registry/internal/monitor"
@@ -74,22 +75,38 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if err := s.openDatabase(ctx); err != nil {
 		return nil, err
 	}
+	var examples *demo.Demo
+	if config.Demo { // before the service, whose jobs may ask for the demo's keys
+		examples, err = demo.New(ctx, s.DB, cmp.Or(proxies.PublicURL, s.URL), serviceOptions)
+		if err != nil {
+			return nil, fmt.Errorf("start the demo: %w", err)
+		}
+		s.closers = append(s.closers, examples.Close)
+	}
 	if err := s.openService(ctx, serviceOptions); err != nil {
 		return nil, err
-	}
-	if config.Demo {
-		// Not fatal, or a token that was just generated would never be shown.
-		if err := s.Service.Publisher.Seed(ctx, examples.Descriptors(serviceOptions.Edition)); err != nil {
-			config.Log.Error("the examples could not be published", "error", err)
-		}
 	}
 	s.monitor = monitor.New(s.Service, s.DB, config.Log)
 	s.route(&gate.Gate{
 		Service: s.Service, Proxy: proxies, Replies: reply.NewConfig(config.Log, config.Timeouts.Chunk),
 		Limiter: limit.New(limit.Options{Rate: config.RateLimit, Burst: config.RateBurst, MaxRequests: config.MaxRequests}),
 	})
+	if examples != nil {
+		s.offer(ctx, examples)
+	}
 	_ = s.Service.Ready() // takes in this start's own writes; if it fails, so does /readyz
 	return s, nil
+}
+
+// offer serves the demo's provider beside the registry, under the same limits, and publishes its skills.
+func (s *Server) offer(ctx context.Context, d *demo.Demo) {
+	for _, path := range d.Routes() {
+		s.Router.Match([]string{http.MethodGet, http.MethodPost}, path, echo.WrapHandler(d), gate.ByAddress)
+	}
+	// Not fatal, or a token that was just generated would never be shown.
+	if err := d.Publish(ctx, s.Service.Publisher); err != nil {
+		s.config.Log.Error("the examples could not be published", "error", err)
+	}
 }
 
 func (s *Server) listen(ctx context.Context) (err error) {

@@ -38,7 +38,7 @@ func TestBrowserWithoutJavaScript(t *testing.T) {
 	}
 
 	b.follow(".history .changes")
-	b.sees(".change", "breaking", `input "city" was removed`)
+	b.sees(".change", "breaking", `required input "change" was added`)
 	b.load(typeInto("[name=from]", kb.ArrowDown), click(".compare button"))
 	b.sees("h1", "from 1.0.0 to 2.0.0")
 

@@ -15,11 +15,13 @@ func TestASkillsPageShowsHowToCallIt(t *testing.T) {
 	t.Parallel()
 	r := start(t, demo)
 	page := r.get("/ui/skills/demo/weather-forecast").shows(http.StatusOK,
-		"Weather Forecast v2.0.0", "Isobar Labs", "location required string", "Default: 3", "One entry a day.", "asks for no credentials",
-		"POST https://isobar.example/v2/forecast", `registry invoke demo/weather-forecast 2.0.0 \ --input location=...`, `"rain_chance": {`,
+		"Weather Forecast v2.0.0", "Registry Demo", "pressure required number", "Default: 0", "the next twelve hours.",
+		"asks for no credentials",
+		"POST "+r.URL+"/demo/skills/demo/weather-forecast", `registry invoke demo/weather-forecast 2.0.0 \ --input pressure=`,
+		`"rain_likely": {`,
 	).omits("REGISTRY_TOKEN", "The latest version is")
 	r.get(page.link("Raw descriptor")).shows(http.StatusOK, `"version":"2.0.0"`)
-	r.get("/ui/skills/demo/meeting-transcribe").shows(http.StatusOK, "OAuth 2.0", "https://earshot.example/oauth/token", "--access-token")
+	r.get("/ui/skills/demo/meeting-transcribe").shows(http.StatusOK, "OAuth 2.0", r.URL+"/demo/oauth/token", "--access-token")
 	r.get("/ui/skills/demo/weather-forecast?version=^1").shows(http.StatusOK, "v1.1.0", "The latest version is 2.0.0")
 }
 

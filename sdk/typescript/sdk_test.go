@@ -14,6 +14,7 @@ import (
 
 	"github.com/skillregistry/skill-registry/internal/pgtest"
 	"github.com/skillregistry/skill-registry/internal/registrytest"
+	"github.com/skillregistry/skill-registry/internal/server"
 	"github.com/skillregistry/skill-registry/skill"
 )
 
@@ -28,9 +29,11 @@ func TestTypeScript(t *testing.T) {
 	}
 
 	registry := registrytest.Start(t)
+	demo := registrytest.Start(t, func(c *server.Config) { c.Demo, c.Edition = true, string(skill.Signed) })
 	validator := httptest.NewServer(goValidator(t))
 	defer validator.Close()
 	t.Setenv("SDK_TEST_REGISTRY_URL", registry.URL)
+	t.Setenv("SDK_TEST_SIGNED_DEMO_URL", demo.URL)
 	t.Setenv("SDK_TEST_ADMIN_TOKEN", registry.AdminToken)
 	t.Setenv("SDK_TEST_GO_VALIDATOR_URL", validator.URL)
 	t.Setenv("NO_COLOR", "1")

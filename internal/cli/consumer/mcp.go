@@ -30,7 +30,7 @@ called only if --origin or the credentials list it, or if the registry is on loo
 	flags := cmd.Flags()
 	flags.StringVar(&credentialsFile, "credentials", "",
 		"the `FILE` of credentials by origin (default: credentials.json in the configuration directory)")
-	flags.StringArrayVar(&config.Allow, "allow", nil, "call only ids that match this `PATTERN`, where * is any text; repeat it for more")
+	flags.StringSliceVar(&config.Allow, "allow", nil, "call only ids that match this `PATTERN`, where * is any text; repeat it for more")
 	flags.BoolVar(&config.ReadOnly, "read-only", false, "call only skills with the tag read-only")
 	flags.StringSliceVar(&config.Origins, "origin", nil, "`ORIGINS` that may be called at a private or loopback address")
 	flags.BoolVar(&config.AllowHTTP, "allow-http", false, allowHTTPUsage)

@@ -46,7 +46,7 @@ the account admin, with the token in REGISTRY_ADMIN_TOKEN or else a new one that
 	f.StringVar(&config.Addr, "addr", config.Addr, "the `HOST:PORT` to listen on")
 	databaseFlags(f, &config.DatabaseURL, &config.DataDir)
 	f.StringVar(&config.PublicURL, "public-url", "", "the `URL` at which users reach the registry (default: each request's own)")
-	f.BoolVar(&config.Demo, "demo", false, "give an empty registry the bundled examples")
+	f.BoolVar(&config.Demo, "demo", false, "give an empty registry example skills, and serve them so that they can be called")
 	f.StringVar(&config.Edition, "edition", config.Edition, "the protocol's `EDITION`, standard or signed, which the first start fixes")
 	f.Float64Var(&config.RateLimit, "rate-limit", config.RateLimit,
 		"`N` requests a second per account, or per address for anonymous callers; 0 is off")

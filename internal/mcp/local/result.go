@@ -62,7 +62,8 @@ func (c *call) failure(response *skill.InvocationResponse, err error) error {
 	switch {
 	case slices.ContainsFunc(failure.Fields(), func(f skill.FieldError) bool { return strings.HasPrefix(f.Path, inputs.Path) }):
 		summary, _ := jsondoc.Encode(tools.InputsOf(c.release.Descriptor)) // it was just decoded
-		lines = append(lines, "Correct the inputs and call again. get_skill has their whole schemas. In short: "+strings.TrimSpace(string(summary)))
+		const advice = "Correct the inputs and call again. get_skill has their whole schemas. In short: "
+		lines = append(lines, advice+strings.TrimSpace(string(summary)))
 	case failure.Code == skill.CodeAuthRequired, failure.Reason() == "foreign_origin":
 		lines = append(lines, fmt.Sprintf("Only the user can mend this, in the entry for %s in the credentials file of this server. "+
 			"Do not ask for a credential, or put one in an input.", c.origin()))

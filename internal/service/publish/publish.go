@@ -7,6 +7,7 @@ package publish
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"sync"
 
@@ -114,16 +115,15 @@ func (svc *Service) Publish(ctx context.Context, s auth.Session, options Options
 	return outcomes, err
 }
 
-// Seed publishes descriptors as admin if the registry has never held a skill.
+// Seed publishes descriptors that the registry itself brings, as admin. Each stands or falls alone.
 func (svc *Service) Seed(ctx context.Context, descriptors [][]byte) error {
 	sub := &submission{caller: policy.Caller{Scopes: []wire.Scope{wire.ScopeAdmin}}, Options: Options{Account: policy.AdminAccount}}
-	if _, err := svc.admit(ctx, sub, descriptors); err != nil {
-		return err
+	outcomes, err := svc.admit(ctx, sub, descriptors)
+	if err == nil {
+		err = svc.db.Change(ctx, func(tx *db.ChangeTx) error { return svc.planAndSave(tx, []*submission{sub}) })
 	}
-	return svc.db.Change(ctx, func(tx *db.ChangeTx) error {
-		if used, err := tx.HasSkills(); err != nil || used {
-			return err
-		}
-		return svc.planAndSave(tx, []*submission{sub})
-	})
+	for _, outcome := range outcomes {
+		err = errors.Join(err, outcome.Err)
+	}
+	return err
 }

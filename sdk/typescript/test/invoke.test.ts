@@ -2,8 +2,17 @@ import { readFileSync } from "node:fs";
 
 import { describe, expect, test } from "vitest";
 
-import { InvocationError, invoke, validate, type FieldError, type SkillDescriptor } from "../src/index.js";
+import {
+  createClient,
+  InvocationError,
+  invoke,
+  parse,
+  validate,
+  type FieldError,
+  type SkillDescriptor,
+} from "../src/index.js";
 import { verify, type KeyDocument } from "../src/invoke/proof.js";
+import { adminToken, live, ok, signedDemoUrl } from "./support/live.js";
 import { shared, stage, type Case } from "./support/stage.js";
 
 function camelCase(options: object = {}): object {
@@ -116,6 +125,30 @@ test("a token is asked for with the client's credentials", async () => {
   expect(requests[0]).toMatchObject({
     headers: { authorization: `Basic ${btoa("me:hush")}` },
     body: "grant_type=client_credentials&scope=read+write",
+  });
+});
+
+test.runIf(live)("every skill of the demo, which Go signs and serves, is verified and called", async () => {
+  const registry = createClient(signedDemoUrl, { token: adminToken });
+  const credentials = {
+    apiKey: "demo-key",
+    clientId: "demo",
+    clientSecret: "demo-secret",
+    headers: { "X-Demo-Key": "demo-key" },
+  };
+  const outputs: Record<string, unknown> = {};
+  for (const { id } of (await ok(registry.GET("/skills"))).skills) {
+    const skill = parse(await ok(registry.GET("/skills/{id}", { params: { path: { id } } })), { edition: "signed" });
+    const examples = skill.inputs.map(
+      ({ name, schema }) => [name, (schema?.examples as unknown[] | undefined)?.[0]] as const,
+    );
+    const warn = (message: string) => expect.unreachable(message);
+    outputs[id] = (await invoke(skill, { inputs: Object.fromEntries(examples), credentials, warn })).output;
+  }
+  expect(outputs).toMatchObject({
+    "demo/currency-convert": { amount: 51.13 },
+    "demo/meeting-transcribe": { words: { Host: 3, Guest: 1 } },
+    "demo/pdf-extract": { text: "Hello" },
   });
 });
 

@@ -4,10 +4,11 @@ import { randomBytes } from "node:crypto";
 import { createClient, type RegistryClient } from "../../src/index.js";
 
 export const registryUrl = process.env.SDK_TEST_REGISTRY_URL ?? "";
+export const signedDemoUrl = process.env.SDK_TEST_SIGNED_DEMO_URL ?? "";
 export const adminToken = process.env.SDK_TEST_ADMIN_TOKEN ?? "";
 export const goValidatorUrl = process.env.SDK_TEST_GO_VALIDATOR_URL ?? "";
 
-export const live = Boolean(registryUrl && adminToken && goValidatorUrl);
+export const live = Boolean(registryUrl && signedDemoUrl && adminToken && goValidatorUrl);
 if (!live) {
   const advice = "these tests need the servers that `go test ./sdk/typescript` starts";
   if (process.env.CI === "true") throw new Error(advice);
