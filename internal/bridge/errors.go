@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/internal/redact"
 	"github.com/skillregistry/skill-registry/provider"
 	"github.com/skillregistry/skill-registry/skill"
 )
@@ -36,7 +37,8 @@ func (s secrets) redacting(run provider.Func) provider.Func {
 			return nil, s.failure(refusal)
 		}
 		if failure, ok := errors.AsType[*skill.Error](err); ok {
-			return nil, &skill.Error{Code: failure.Code, Message: s.redact(failure.Message), Details: mapStrings(failure.Details, s.redact)}
+			details := redact.MapStrings(failure.Details, s.redact)
+			return nil, &skill.Error{Code: failure.Code, Message: s.redact(failure.Message), Details: details}
 		}
 		return output, err
 	}
@@ -47,7 +49,7 @@ func (s secrets) redacting(run provider.Func) provider.Func {
 func (s secrets) failure(refusal *RefusalError) *skill.Error {
 	const most = 32 << 10
 	text, _ := jsondoc.Encode(refusal.Body) // it was decoded, or is text
-	text = mapStrings(text, s.redact)
+	text = redact.MapStrings(text, s.redact)
 	details := map[string]any{"status": refusal.Status, "body": json.RawMessage(text)}
 	if plain := ""; json.Unmarshal(text, &plain) == nil {
 		text = []byte(plain)

@@ -2,14 +2,8 @@ package bridge
 
 import (
 	"bytes"
-	"encoding/base64"
-	"encoding/json"
 	"fmt"
 	"io"
-	"net/url"
-	"regexp"
-	"slices"
-	"strings"
 	"sync"
 )
 
@@ -44,42 +38,11 @@ func (l *Log) Once(format string, args ...any) {
 // Redact returns text without the credentials.
 func (l *Log) Redact(text string) string { return l.secrets.redact(text) }
 
-// Hide adds a credential, in the spellings in which a message may have it.
-func (l *Log) Hide(secret string) {
-	quoted, _ := json.Marshal(secret) // a string always encodes
-	l.secrets = append(l.secrets, secret, url.QueryEscape(secret), string(quoted[1:len(quoted)-1]))
-	if strings.Contains(secret, "\n") { // a log has a line at a time
-		l.secrets = append(l.secrets, strings.Split(secret, "\n")...)
-	}
-	slices.SortFunc(l.secrets, func(a, b string) int { return len(b) - len(a) })
-}
-
-// The names of headers and query parameters whose values are settings. Any other may be a credential.
-var settingName = regexp.MustCompile(`(?i)^(accept|content-|user-agent$|format$)|version`)
+// Hide adds a credential.
+func (l *Log) Hide(secret string) { l.secrets.Add(secret) }
 
 // HideHeader adds the value of a header or a query parameter, and the credentials within it.
-func (l *Log) HideHeader(name, value string) {
-	if settingName.MatchString(name) {
-		return
-	}
-	l.Hide(value)
-	if scheme, token, ok := strings.Cut(value, " "); ok {
-		l.Hide(token)
-		if pair, err := base64.StdEncoding.DecodeString(token); err == nil && strings.EqualFold(scheme, "Basic") {
-			user, password, _ := strings.Cut(string(pair), ":")
-			if password == "" { // then the user is a key
-				password = user
-			}
-			l.Hide(password)
-		}
-	}
-	if strings.EqualFold(name, "Cookie") {
-		for cookie := range strings.SplitSeq(value, ";") {
-			_, secret, _ := strings.Cut(cookie, "=")
-			l.Hide(secret)
-		}
-	}
-}
+func (l *Log) HideHeader(name, value string) { l.secrets.AddHeader(name, value) }
 
 // Writer returns a writer whose lines are logged, each after a prefix.
 func (l *Log) Writer(prefix string) io.Writer { return &lineWriter{log: l, prefix: prefix} }

@@ -1,13 +1,10 @@
 package bridge
 
 import (
-	"bytes"
 	"encoding/json"
-	"strings"
-
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/internal/redact"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 )
@@ -18,19 +15,10 @@ const (
 	shortestSecretInDescriptor = 10
 )
 
-// secrets are the credentials that a bridge holds, the longest first.
-type secrets []string
+// secrets are the credentials that a bridge holds.
+type secrets struct{ redact.Secrets }
 
-func (s secrets) replace(text string, shortest int) string {
-	for _, secret := range s {
-		if len(secret) >= shortest {
-			text = strings.ReplaceAll(text, secret, "[redacted]")
-		}
-	}
-	return text
-}
-
-func (s secrets) redact(text string) string { return s.replace(text, shortestSecret) }
+func (s secrets) redact(text string) string { return s.Replace(text, shortestSecret) }
 
 // scrub takes out of a descriptor the held credentials, and the keys that documents show as
 // examples, for which a registry would refuse it.
@@ -40,8 +28,8 @@ func (s secrets) scrub(d *skill.Descriptor) error {
 		return err
 	}
 	changed := false
-	text = mapStrings(text, func(part string) string {
-		clean := policy.Redact(s.replace(part, shortestSecretInDescriptor))
+	text = redact.MapStrings(text, func(part string) string {
+		clean := policy.Redact(s.Replace(part, shortestSecretInDescriptor))
 		changed = changed || clean != part
 		return clean
 	})
@@ -50,26 +38,4 @@ func (s secrets) scrub(d *skill.Descriptor) error {
 	}
 	*d = skill.Descriptor{}
 	return json.Unmarshal(text, d)
-}
-
-// mapStrings returns JSON with each of its strings and keys put through change.
-func mapStrings(text []byte, change func(string) string) []byte {
-	var out []byte
-	dec, copied := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true)), 0
-	for {
-		start := int(dec.InputOffset())
-		token, err := dec.ReadToken()
-		if err != nil {
-			return append(out, text[copied:]...)
-		}
-		if token.Kind() != '"' {
-			continue
-		}
-		before := token.String()
-		if after := change(before); after != before {
-			out = append(out, text[copied:start+bytes.IndexByte(text[start:], '"')]...)
-			out, _ = jsontext.AppendQuote(out, after) // what isn't UTF-8 is replaced
-			copied = int(dec.InputOffset())
-		}
-	}
 }

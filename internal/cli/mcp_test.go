@@ -274,8 +274,8 @@ func TestCredentialsReachOnlyTheirProvider(t *testing.T) {
 		saved.agent(nil), w.remote().with("SKILL_API_KEY", "wrong").agent(nil, "--credentials", path, "--origin", w.url),
 		exported.with("SKILL_ORIGIN", w.url).agent(nil), exported.agent(nil, "--origin", w.url),
 	} {
-		a.invoke("acme/blab", `{}`).prints(`"output":{"got":"[credential]"}`)
-		a.invoke("acme/blab", `{"value": "fail"}`).prints("error UPSTREAM: no: [credential]", "/?key=[credential]")
+		a.invoke("acme/blab", `{}`).prints(`"output":{"got":"[redacted]"}`)
+		a.invoke("acme/blab", `{"value": "fail"}`).prints("error UPSTREAM: no: [redacted]", "/?key=[redacted]")
 	}
 }
 
@@ -342,7 +342,7 @@ func TestPrivateAddressesAreCalledOnlyIfListed(t *testing.T) {
 	}
 	w.remote().agent(nil, "--origin", w.url).invoke("acme/later", `{"value": 1}`).prints(`"output":1`)
 	w.remote().agent(nil, "--credentials", credentials(`{"OUTER": {"client_id": "me", "client_secret": "s", "origins": ["INNER"]}}`)).
-		invoke("acme/token", `{}`).prints(`"output":"Bearer [credential]"`)
+		invoke("acme/token", `{}`).prints(`"output":"[redacted]"`)
 }
 
 func TestALongCallReportsProgressAndCanBeCancelled(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/skillregistry/skill-registry/internal/origin"
@@ -41,8 +40,7 @@ type route struct {
 }
 
 func (r route) RoundTrip(request *http.Request) (*http.Response, error) {
-	_, token, _ := strings.Cut(request.Header.Get("Authorization"), " ")
-	r.secrets.add(token)
+	r.secrets.AddHeader("Authorization", request.Header.Get("Authorization"))
 	target, _ := weborigin.Of(request.URL.String())
 	if r.local || slices.ContainsFunc(r.listed, func(listed string) bool { return weborigin.Same(listed, target) }) {
 		return r.open.RoundTrip(request)

@@ -26,7 +26,7 @@ type result struct {
 func (c *call) result(response *skill.InvocationResponse) result {
 	r := result{ID: c.skill.ID, Version: c.skill.Version, ExecutionID: jsondoc.Clip(c.secrets.hide(response.ExecutionID))}
 	if response.Output != nil {
-		r.Output = c.secrets.hideInJSON(response.Output)
+		r.Output = jsondoc.Compact(c.secrets.hideInJSON(response.Output))
 	}
 	text := string(r.Output)
 	if strings.HasPrefix(text, `"`) {
