@@ -106,6 +106,9 @@ func TestSnippetsCarryNoPublishersText(t *testing.T) {
 			t.Errorf("no %q in\n%s", want, plain[i])
 		}
 	}
+	if want := "inputs: {\"n\": 1, \"list\": []},\n  credentials: { apiKey: process.env.API_KEY },"; !strings.Contains(plain[3], want) {
+		t.Errorf("no %q in\n%s", want, plain[3])
+	}
 	if all := strings.Join(odd, "\n"); strings.Contains(all, "MARK") || !strings.Contains(all, "--inputs inputs.json") {
 		t.Errorf("for an odd input, the snippets are\n%s", all)
 	}

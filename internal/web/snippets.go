@@ -48,17 +48,27 @@ func (u usage) examples() (inputs [][2]string, plain bool) {
 	return inputs, true
 }
 
-// auth returns how the CLI and the Go client take the provider's credentials, if it asks for any.
-func (u usage) auth() (flag, field string) {
+// exampleObject returns the examples as JSON.
+func (u usage) exampleObject() string {
+	inputs, _ := u.examples()
+	members := make([]string, len(inputs))
+	for i, input := range inputs {
+		members[i] = strconv.Quote(input[0]) + ": " + input[1]
+	}
+	return "{" + strings.Join(members, ", ") + "}"
+}
+
+// auth returns how the CLI and the Go and TypeScript clients take the provider's credentials, if it asks for any.
+func (u usage) auth() (flag, field, property string) {
 	switch u.Auth.Type {
 	case skill.AuthAPIKey:
-		return `--api-key "$API_KEY"`, `APIKey: os.Getenv("API_KEY")`
+		return `--api-key "$API_KEY"`, `APIKey: os.Getenv("API_KEY")`, "apiKey: process.env.API_KEY"
 	case skill.AuthOAuth2:
-		return `--access-token "$ACCESS_TOKEN"`, `Token: os.Getenv("ACCESS_TOKEN")`
+		return `--access-token "$ACCESS_TOKEN"`, `Token: os.Getenv("ACCESS_TOKEN")`, "token: process.env.ACCESS_TOKEN"
 	case skill.AuthCustom:
-		return "--header 'NAME: VALUE'", `Headers: map[string]string{"NAME": "VALUE"}`
+		return "--header 'NAME: VALUE'", `Headers: map[string]string{"NAME": "VALUE"}`, `headers: { NAME: "VALUE" }`
 	default:
-		return "", ""
+		return "", "", ""
 	}
 }
 
@@ -71,7 +81,7 @@ func (u usage) cli() string {
 	for _, input := range inputs {
 		words = append(words, "--input "+shellWord(input[0]+"="+strings.Trim(input[1], `"`)))
 	}
-	if flag, _ := u.auth(); flag != "" {
+	if flag, _, _ := u.auth(); flag != "" {
 		words = append(words, flag)
 	}
 	login := ""
@@ -94,13 +104,8 @@ func (u usage) golang() string {
 	if u.needsToken {
 		options = `, client.WithToken(os.Getenv("REGISTRY_TOKEN"))`
 	}
-	if _, field := u.auth(); field != "" {
+	if _, field, _ := u.auth(); field != "" {
 		credentials = "\tCredentials: client.Credentials{" + field + "},\n"
-	}
-	inputs, _ := u.examples()
-	members := make([]string, len(inputs))
-	for i, input := range inputs {
-		members[i] = strconv.Quote(input[0]) + ": " + input[1]
 	}
 	return fmt.Sprintf(`registry, err := client.New(%q%s)
 if err != nil {
@@ -113,26 +118,32 @@ if err != nil {
 var invoker client.Invoker
 response, err := invoker.Invoke(ctx, release.Descriptor, client.Call{
 	Inputs: []byte(%#q),
-%s})`, u.baseURL, options, u.ID, u.Version, "{"+strings.Join(members, ", ")+"}", credentials)
+%s})`, u.baseURL, options, u.ID, u.Version, u.exampleObject(), credentials)
 }
 
 func (u usage) typescript() string {
-	options, edition := "", ""
+	options, edition, credentials := "", "", ""
 	if u.needsToken {
 		options = ", { token: process.env.REGISTRY_TOKEN }"
 	}
 	if u.edition != skill.Standard {
 		edition = fmt.Sprintf(", { edition: %q }", u.edition)
 	}
+	if _, _, property := u.auth(); property != "" {
+		credentials = "  credentials: { " + property + " },\n"
+	}
 	baseURL, _ := json.Marshal(u.baseURL) // a string always encodes
-	return fmt.Sprintf(`import { createClient, parse } from "skill-registry";
+	return fmt.Sprintf(`import { createClient, invoke, parse } from "skill-registry";
 
 const registry = createClient(%s%s);
 const { data, error } = await registry.GET("/skills/{id}", {
   params: { path: { id: %q }, query: { version: %q } },
 });
 if (error) throw new Error(error.error.message);
-const skill = parse(data%s);`, baseURL, options, u.ID, u.Version, edition)
+const skill = parse(data%s);
+const { output } = await invoke(skill, {
+  inputs: %s,
+%s});`, baseURL, options, u.ID, u.Version, edition, u.exampleObject(), credentials)
 }
 
 // shellWord quotes text for a POSIX shell, if it needs that.
