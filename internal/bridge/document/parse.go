@@ -39,8 +39,9 @@ func (f *file) parseYAML(warn func(error)) error {
 	var root yaml.Node
 	if err := yaml.Unmarshal(f.text, &root); err != nil {
 		cause := strings.TrimPrefix(err.Error(), "yaml: ")
-		if at := bytes.IndexFunc(f.text, isUnreadable); at >= 0 && !strings.HasPrefix(cause, "line ") { // the library doesn't say where
-			line, _ := jsondoc.Position(f.text, at)
+		// The library gives no line for the first, or for a character that it can't read.
+		if !strings.HasPrefix(cause, "line ") && !strings.Contains(cause, "anchor") {
+			line, _ := jsondoc.Position(f.text, bytes.IndexFunc(f.text, isUnreadable))
 			cause = fmt.Sprintf("line %d: %s", line, cause)
 		}
 		return fmt.Errorf("%s: invalid YAML: %s", f.name, cause)

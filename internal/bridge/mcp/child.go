@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"os/exec"
 	"time"
@@ -15,6 +17,8 @@ import (
 
 // grace is how long a command has to end by itself, and then again after it is asked to.
 const grace = 2 * time.Second
+
+var errEnded = errors.New("the command ended")
 
 // A child is a server that runs as a command.
 type child struct {
@@ -48,7 +52,7 @@ func startChild(server Server, log *bridge.Log, label string) (*child, error) {
 	go func() {
 		c.exit = cmd.Wait()
 		killRest()
-		_ = stdout.Close()
+		stdout.CloseWithError(fmt.Errorf("%w: %s", errEnded, cmd.ProcessState))
 		close(c.exited)
 	}()
 	return c, nil
@@ -71,14 +75,29 @@ func sift(printed io.Reader, messages, log io.Writer) error {
 }
 
 func (c *child) transport() sdk.Transport {
-	return &sdk.IOTransport{Reader: c.messages, Writer: c.stdin}
+	return &sdk.IOTransport{Reader: c.messages, Writer: c}
+}
+
+// Write marks a message that could not be written whole, and so was never acted on.
+func (c *child) Write(message []byte) (int, error) {
+	n, err := c.stdin.Write(message)
+	if err != nil {
+		err = fmt.Errorf("%w: %w", bridge.ErrNotSent, errEnded)
+	}
+	return n, err
+}
+
+// Close closes the command's input, unless its end has done that.
+func (c *child) Close() error {
+	_ = c.stdin.Close()
+	return nil
 }
 
 // stop ends the command as MCP asks: its input is closed, then it is told to end, and then it is
 // killed. It returns the error of one that ended by itself.
 func (c *child) stop() error {
 	defer c.cancel()
-	_ = c.stdin.Close()
+	_ = c.Close()
 	_ = c.messages.Close()
 	select {
 	case <-c.exited:

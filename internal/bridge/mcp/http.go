@@ -3,12 +3,14 @@ package mcp
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"sync/atomic"
 
 	"github.com/skillregistry/skill-registry/internal/bridge"
+	"github.com/skillregistry/skill-registry/internal/weborigin"
 )
 
 // An answer is how a call's HTTP request failed, which the SDK tells only in words.
@@ -26,21 +28,24 @@ func watchAnswer(ctx context.Context) (context.Context, *atomic.Pointer[answer])
 	return context.WithValue(ctx, answerKey{}, seen), seen
 }
 
-// newClient returns a client that sends the held headers. They stay at the server's origin, as its redirects do.
-func newClient(held http.Header) *http.Client {
+// newClient returns a client that sends the held headers.
+func newClient(up bridge.Upstream) *http.Client {
 	client := bridge.NewClient()
-	client.Transport = transport{client.Transport, held}
+	client.Transport = transport{client.Transport, up}
 	return client
 }
 
 type transport struct {
 	next http.RoundTripper
-	held http.Header
+	up   bridge.Upstream
 }
 
 func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if !weborigin.Same(t.up.URL.String(), req.URL.String()) { // on SSE, a server names the URL for messages
+		return nil, fmt.Errorf("%w: the server named a URL at another origin", bridge.ErrNotSent)
+	}
 	req = req.Clone(req.Context())
-	maps.Copy(req.Header, t.held)
+	maps.Copy(req.Header, t.up.Header)
 	bridge.Prepare(req)
 	resp, err := t.next.RoundTrip(req)
 	seen, watched := req.Context().Value(answerKey{}).(*atomic.Pointer[answer])

@@ -52,7 +52,7 @@ type link struct {
 
 func newLink(server Server, version string, log *bridge.Log, changed chan<- struct{}) *link {
 	l := &link{
-		Server: server, log: log, http: newClient(server.Upstream.Header), changed: changed,
+		Server: server, log: log, http: newClient(server.Upstream), changed: changed,
 		stale: make(chan struct{}, 1), wanted: make(chan struct{}, 1), attempt: make(chan struct{}),
 	}
 	l.client = sdk.NewClient(&sdk.Implementation{Name: "skill-registry-bridge", Version: version}, &sdk.ClientOptions{
@@ -132,7 +132,7 @@ func (l *link) settle(session *sdk.ClientSession, err error) {
 	l.attempt = make(chan struct{})
 }
 
-// forget makes calls wait for a new session, in place of one that the server no longer knows.
+// forget makes calls wait for a new session, in place of one that is known to be lost.
 func (l *link) forget(session *sdk.ClientSession) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

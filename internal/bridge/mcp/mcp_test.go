@@ -193,8 +193,30 @@ func TestACommandThatDiesIsStartedAgain(t *testing.T) {
 	if second, err := b.Call("pid", `{}`); err != nil || second == first {
 		t.Errorf("the process was %s, and is now %s, %v", first, second, err)
 	}
-	if n := strings.Count(b.Logged(), "dying"); n != 1 {
-		t.Errorf("the fatal call ran %d times", n)
+	if log := b.Logged(); strings.Count(log, "dying") != 1 || !strings.Contains(log, "exit status 3") {
+		t.Errorf("the fatal call should have run once, and the log is %s", log)
+	}
+}
+
+func TestHeldHeadersStayAtTheServersOrigin(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("another origin was called") }))
+	defer other.Close()
+	for _, sse := range []bool{false, true} {
+		b := bridgetest.New(t)
+		server, _, _ := site(t, b, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if !sse {
+				http.Redirect(w, r, other.URL, http.StatusTemporaryRedirect)
+				return
+			}
+			w.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprintf(w, "event: endpoint\ndata: %s\n\n", other.URL)
+			_ = http.NewResponseController(w).Flush()
+			<-r.Context().Done()
+		}))
+		server.SSE = sse
+		if _, err := mcp.Start(t.Context(), []mcp.Server{server}, "test", b.Log); err == nil {
+			t.Error("the bridge started")
+		}
 	}
 }
 

@@ -64,28 +64,28 @@ func documentOf(name string, value any) document.Node {
 	return document.Of(name, tree)
 }
 
-// call sends a call a second time only if the server has said that it didn't know the session, and so did nothing.
+// call tries again, in a new session, only if the first try can't have run: the command had ended
+// before it, or the server said that it didn't know the session.
 func (l *link) call(ctx context.Context, name string, arguments any) (any, error) {
-	output, lost, err := l.try(ctx, name, arguments)
-	if lost != nil {
-		l.forget(lost)
+	output, unsent, err := l.try(ctx, name, arguments)
+	if unsent {
 		output, _, err = l.try(ctx, name, arguments)
 	}
 	return output, err
 }
 
-func (l *link) try(ctx context.Context, name string, arguments any) (_ any, lost *sdk.ClientSession, _ error) {
+func (l *link) try(ctx context.Context, name string, arguments any) (_ any, unsent bool, _ error) {
 	session, err := l.current(ctx)
 	if err != nil {
-		return nil, nil, bridge.Unreachable(l.label(), err)
+		return nil, false, bridge.Unreachable(l.label(), err)
 	}
 	ctx, answer := watchAnswer(ctx)
 	result, err := session.CallTool(ctx, &sdk.CallToolParams{Name: name, Arguments: arguments})
 	switch {
 	case err == nil && result.IsError:
-		return nil, nil, &bridge.RefusalError{Message: "the tool failed", Status: toolStatus, Body: outputOf(result)}
+		return nil, false, &bridge.RefusalError{Message: "the tool failed", Status: toolStatus, Body: outputOf(result)}
 	case err == nil:
-		return outputOf(result), nil, nil
+		return outputOf(result), false, nil
 	}
 	if l.Command == nil && ctx.Err() == nil {
 		signal(l.stale) // which finds out whether the session still works
@@ -94,17 +94,20 @@ func (l *link) try(ctx context.Context, name string, arguments any) (_ any, lost
 	refusal, refused := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case seen != nil && seen.err != nil:
-		return nil, nil, bridge.Unreachable(l.label(), seen.err)
+		return nil, false, bridge.Unreachable(l.label(), seen.err)
 	case seen != nil:
-		if seen.status == http.StatusNotFound && session.ID() != "" {
-			lost = session
+		if unsent = seen.status == http.StatusNotFound && session.ID() != ""; unsent {
+			l.forget(session)
 		}
 		message := "the server answered " + bridge.Status(seen.status)
-		return nil, lost, &bridge.RefusalError{Message: message, Status: seen.status, Body: seen.body}
+		return nil, unsent, &bridge.RefusalError{Message: message, Status: seen.status, Body: seen.body}
+	case errors.Is(err, errEnded):
+		l.forget(session)
+		return nil, errors.Is(err, bridge.ErrNotSent), bridge.Unreachable(l.label(), err)
 	case refused && !errors.Is(err, sdk.ErrConnectionClosed):
-		return nil, nil, &bridge.RefusalError{Message: "the server refused the call", Status: toolStatus, Body: refusal}
+		return nil, false, &bridge.RefusalError{Message: "the server refused the call", Status: toolStatus, Body: refusal}
 	default:
-		return nil, nil, bridge.Unreachable(l.label(), err)
+		return nil, false, bridge.Unreachable(l.label(), err)
 	}
 }
 

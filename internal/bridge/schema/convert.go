@@ -232,6 +232,13 @@ func modernize(n document.Node) map[string]any {
 	}
 	if values := n.Get("enum").Items(); len(values) > 0 {
 		s["enum"] = enumOf(s["type"], values)
+		// Many documents put the items' enum on the list, where nothing could fit it.
+		if _, lists := values[0].Value.([]any); s["type"] == "array" && !lists {
+			items := map[string]any{"enum": n.Object()["enum"]}
+			maps.Copy(items, n.Get("items").Object())
+			s["items"] = items
+			delete(s, "enum")
+		}
 	}
 	return s
 }
