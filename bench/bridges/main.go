@@ -1,5 +1,5 @@
 // Bridges measures "registry bridge openapi" on a folder of real OpenAPI documents, and prints tables.
-// It needs Linux, wrk, and Prism from "npm --prefix test/bridges ci", and runs from the module's root.
+// It needs Linux, GNU time, wrk, and Prism from "npm --prefix test/bridges ci", and runs from the module's root.
 // Nothing is sent to the servers that the documents name. docs/guides/bridges.md has the method.
 //
 //	go run ./bench/bridges FOLDER
@@ -69,7 +69,8 @@ func (b *bench) run(ctx context.Context, folder string, parts []string) (err err
 				return err
 			}
 			load, _ := os.ReadFile("/proc/loadavg")
-			fmt.Printf("\nLoad average: %.14s\n\n", load)
+			lastMinute, _, _ := strings.Cut(string(load), " ")
+			fmt.Printf("\nLoad average: %s\n\n", lastMinute)
 		}
 	}
 	return nil
