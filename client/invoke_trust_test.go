@@ -48,10 +48,10 @@ func newSigningProvider(t *testing.T) *signingProvider {
 }
 
 // signed returns a descriptor with a proof that was issued some hours ago, for a day.
-func (s *signingProvider) signed(t *testing.T, hours int, patches ...string) []byte {
+func (s *signingProvider) signed(t *testing.T, hours int) []byte {
 	t.Helper()
 	issued := time.Now().Add(-time.Duration(hours) * time.Hour)
-	text, err := proof.Sign(s.descriptor(append(patches, signedEditionPatch)...), s.key, issued, issued.Add(24*time.Hour))
+	text, err := proof.Sign(s.descriptor(signedEditionPatch), s.key, issued, issued.Add(24*time.Hour))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -63,7 +64,8 @@ func (a agent) call(tool, arguments string) transcript {
 	if err != nil {
 		a.t.Fatal(err)
 	}
-	text := result.Content[0].(*sdk.TextContent).Text
+	content, _ := result.Content[0].(*sdk.TextContent)
+	text := content.Text
 	if result.IsError {
 		text = "error " + text
 	}
@@ -239,7 +241,8 @@ func TestBothMCPServersGiveTheSameAnswers(t *testing.T) {
 		}
 	}
 
-	request := httptest.NewRequest(http.MethodPost, "/mcp", strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`))
+	list := strings.NewReader(`{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}`)
+	request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/mcp", list)
 	request.Header = http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}}
 	reply := httptest.NewRecorder()
 	w.registry.Router.ServeHTTP(reply, request)
@@ -371,6 +374,24 @@ func TestALongCallReportsProgressAndCanBeCancelled(t *testing.T) {
 	if !slices.Equal(progress[:2], []float64{1, 2}) {
 		t.Errorf("the progress was %v", progress)
 	}
+}
+
+func TestTheServerEndsWithItsClientEvenDuringACall(t *testing.T) {
+	w := newWorkshop(t, nil)
+	input, client := io.Pipe()
+	go func() {
+		_, _ = io.WriteString(client, `{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {"protocolVersion": "2025-06-18"}}
+			{"jsonrpc": "2.0", "method": "notifications/initialized"}
+			{"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "invoke_skill", "arguments": {"id": "acme/stall"}}}`+"\n")
+		<-w.started
+		_ = client.Close()
+	}()
+	a := w.app()
+	a.Stdin, a.Stdout, a.Stderr = input, io.Discard, t.Output()
+	if code := a.Run(t.Context(), Root(a), []string{"mcp"}); code != 0 {
+		t.Fatalf("it exited with %d", code)
+	}
+	<-w.abandoned
 }
 
 func TestOnlyAPersonConfirmsAnUnverifiedSkill(t *testing.T) {

@@ -2,6 +2,7 @@ package inputs_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"os"
 	"slices"
 	"testing"
@@ -22,7 +23,7 @@ func TestRealInputsTakeWhatTheirSchemasDo(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	samples, _ := jsondoc.Decode([]byte(`[null, true, 1, "a", [], ["a"], {}]`))
+	samples := []any{nil, true, json.Number("1"), "a", []any{}, []any{"a"}, map[string]any{}}
 	widened := map[string]bool{}
 	for line := range bytes.Lines(corpus) {
 		d, err := skill.Parse(line)
@@ -42,7 +43,7 @@ func TestRealInputsTakeWhatTheirSchemasDo(t *testing.T) {
 				t.Fatalf("%s, input %s: %v", d.ID, parameter.Name, err)
 			}
 			rules := inputs.NewRules([]skill.Parameter{parameter})
-			for _, value := range samples.([]any) {
+			for _, value := range samples {
 				problems, unchecked := schema.Check(value)
 				err := rules.Complete(t.Context(), map[string]any{parameter.Name: value}, func(string, error) {})
 				if unchecked != nil || (err == nil) != (problems == nil) {

@@ -75,7 +75,7 @@ func (a *app) readCredentials(path string) (map[string]client.Credentials, error
 	return nil, fmt.Errorf("%s:%d:%d: %s", path, problem.Line, problem.Column, problem.Message)
 }
 
-const credentialsSchema = `{"type": "object", "additionalProperties": {"type": "object", "additionalProperties": false, "properties": {
+const fileSchema = `{"type": "object", "additionalProperties": {"type": "object", "additionalProperties": false, "properties": {
 	"api_key": {"type": "string"}, "access_token": {"type": "string"}, "client_id": {"type": "string"}, "client_secret": {"type": "string"},
 	"scopes": {"type": "array", "items": {"type": "string"}}, "headers": {"type": "object", "additionalProperties": {"type": "string"}},
 	"origins": {"type": "array", "items": {"type": "string"}}}}}`
@@ -98,7 +98,7 @@ func parseCredentials(text []byte) (map[string]client.Credentials, *jsondoc.Prob
 	if problem != nil {
 		return nil, problem
 	}
-	if problems, _ := safeschema.Check([]byte(credentialsSchema), tree); problems != nil {
+	if problems, _ := safeschema.Check([]byte(fileSchema), tree); problems != nil {
 		problems[0].Message = "this " + problems[0].Message
 		return nil, &problems[0]
 	}

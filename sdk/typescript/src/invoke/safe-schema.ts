@@ -1,6 +1,6 @@
 // Runs a JSON Schema that a stranger wrote. A few hundred bytes can keep a validator busy for hours, so patterns run
 // in linear time, nothing is loaded, and each keyword looks at the clock.
-import { _, Ajv, type DefinedError, type KeywordCxt, type Options } from "ajv";
+import { _, Ajv, type DefinedError, type KeywordCxt } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import canonicalize from "canonicalize";
@@ -39,9 +39,19 @@ export function checkValue(schema: JsonObject, value: JsonValue): FieldError[] {
 function validator(draft: JsonValue | undefined, clock: { deadline: number }): Ajv {
   const name = typeof draft === "string" ? draft : "";
   const Dialect = /draft-0[467]/.test(name) ? Ajv : name.includes("2019-09") ? Ajv2019 : Ajv2020;
-  const options: Options = { allErrors: true, verbose: true, strict: false, logger: false, validateFormats: false };
-  // Without a precision, 0.3 would be no multiple of 0.1.
-  const ajv = new Dialect({ ...options, ownProperties: true, multipleOfPrecision: 9, code: { regExp: linearPattern } });
+  const ajv = new Dialect({
+    allErrors: true,
+    verbose: true,
+    strict: false,
+    logger: false,
+    validateFormats: false,
+    ownProperties: true,
+    meta: false, // compiling a metaschema would cost more than the call, and each keyword checks its own value
+    validateSchema: false,
+    inlineRefs: false, // or many references to one definition would multiply the code
+    multipleOfPrecision: 9, // or 0.3 would be no multiple of 0.1
+    code: { regExp: linearPattern },
+  });
   ajv.removeKeyword("id");
   // Ajv's own compares every pair of items.
   ajv.removeKeyword("uniqueItems").addKeyword({
