@@ -29,7 +29,8 @@ func TestTheReferenceHasEveryCommandAndFlag(t *testing.T) {
 			section, _, _ = strings.Cut(section, "\n##")
 			cmd.Flags().VisitAll(func(flag *pflag.Flag) {
 				named := regexp.MustCompile("[` ]--" + flag.Name + "[` []").MatchString(section)
-				if shared := root.Flags().Lookup(flag.Name) != nil && strings.Contains(section, "all of the [shared flags]"); !named && !shared {
+				shared := root.Flags().Lookup(flag.Name) != nil && strings.Contains(section, "all of the [shared flags]")
+				if !named && !shared && !flag.Hidden {
 					t.Errorf("%s lacks --%s", cmd.CommandPath(), flag.Name)
 				}
 			})
