@@ -129,15 +129,18 @@ type bridge struct {
 	provider *provider.Provider
 	registry *client.Client // nil if nothing is published
 	versions map[string]string
-	// homes are the URLs that this bridge has, and had when it last published its skills.
+	// home is the provider's URL in the descriptors. It has the prefix, as bridges may take turns at one address.
+	home string
+	// homes are the one that this bridge has, and those that it had when it last published its skills.
 	homes map[string]bool
 }
 
 func newBridge(config Config, addr string, registry *client.Client) (*bridge, error) {
 	p, err := config.provider(addr)
-	home := strings.TrimRight(config.baseURL(addr), "/")
+	base := strings.TrimRight(config.baseURL(addr), "/")
+	home := base + "/.well-known/skill-sharing#" + config.Prefix
 	return &bridge{
-		Config: config, url: home, provider: p, registry: registry,
+		Config: config, url: base, home: home, provider: p, registry: registry,
 		versions: map[string]string{}, homes: map[string]bool{home: true},
 	}, err
 }

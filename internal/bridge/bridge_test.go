@@ -148,8 +148,30 @@ func TestOnlyTheBridgesOwnGoneSkillsAreDeprecated(t *testing.T) {
 	w.run(first)
 	second := listing("broken", "excluded", "kept")
 	second.Operations[0].Err, second.Unreached = errors.New("it is broken"), []string{"away"}
-	w.run(second, func(c *bridge.Config) { c.PublicURL, c.Exclude = "http://127.0.0.1:3", []string{"excluded"} })
-	w.want("away/tool@1.0.0 broken@1.0.0 excluded@1.0.0 gone@1.0.0:deprecated kept@1.1.0 neighbour@1.0.0")
+	log := w.run(second, func(c *bridge.Config) { c.PublicURL, c.Exclude = "http://127.0.0.1:3", []string{"excluded"} }).Logged()
+	w.want("away/tool@1.0.0 broken@1.0.0 excluded@1.0.0:deprecated gone@1.0.0:deprecated kept@1.1.0 neighbour@1.0.0")
+	if !strings.Contains(log, "away/tool 1.0.0 stays active") || !strings.Contains(log, "broken 1.0.0 stays active") {
+		t.Errorf("the log is %s", log)
+	}
+}
+
+func TestBridgesWithNestedPrefixesShareAnAddress(t *testing.T) {
+	w := newWorld(t)
+	inner := func(c *bridge.Config) { c.Prefix += "pets/" }
+	w.run(listing("a"), inner)
+	w.run(listing("pets/b"))
+	w.run(listing("a"), inner)
+	w.want("pets/a@1.0.0 pets/b@1.0.0")
+}
+
+func TestARiskierOperationTakesTheNextMajor(t *testing.T) {
+	w := newWorld(t)
+	for _, step := range [][2]string{{"GET", "1.0.0"}, {"POST", "2.0.0"}, {"DELETE", "3.0.0"}, {"GET", "3.1.0"}} {
+		l := listing("a")
+		l.Operations[0].ReadOnly, l.Operations[0].Destructive = step[0] == "GET", step[0] == "DELETE"
+		w.run(l)
+		w.want("a@" + step[1])
+	}
 }
 
 func TestMoreSkillsThanOneBatchHolds(t *testing.T) {
@@ -190,6 +212,10 @@ func newKey(t *testing.T) *proof.PrivateKey {
 func TestTheSignedEdition(t *testing.T) {
 	w := newWorld(t, func(c *server.Config) { c.Edition = string(skill.Signed) })
 	b := bridgetest.New(t)
+	err := bridge.Run(t.Context(), b.Config, listing("a"), w.Client, func(string, int) { t.Fatal("it started") })
+	if !strings.Contains(fmt.Sprint(err), "with --key") {
+		t.Errorf("without a key, it gives %v", err)
+	}
 	b.Registry, b.Key = w.Client, newKey(t)
 	b.Serve(listing("a"))
 	stored, err := w.Get(t.Context(), "acme/a", client.GetOptions{})

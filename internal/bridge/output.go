@@ -1,7 +1,9 @@
 package bridge
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
 	"mime"
 	"net/http"
 	"strings"
@@ -10,6 +12,8 @@ import (
 	"golang.org/x/text/encoding/htmlindex"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/provider"
+	"github.com/skillregistry/skill-registry/skill"
 )
 
 // MaxBodyBytes is the most that is read of an upstream's answer. A consumer reads no more of a bridge's.
@@ -82,4 +86,21 @@ func decodeText(contentType string, body []byte) []byte {
 		}
 	}
 	return jsondoc.UTF8(body)
+}
+
+// withinLimit fails a call whose output is too large for a reply, as a smaller answer can be once it is encoded.
+func withinLimit(run provider.Func) provider.Func {
+	const envelopeBytes = 1 << 10
+	return func(ctx context.Context, call *provider.Call) (any, error) {
+		output, err := run(ctx, call)
+		text, encoded := output.(jsondoc.Checked)
+		if err == nil && !encoded {
+			text, err = jsondoc.Encode(output)
+		}
+		if len(text) > MaxBodyBytes-envelopeBytes {
+			message := fmt.Sprintf("the upstream's answer takes %.1f MiB as JSON, and a reply has a limit of 8 MiB", float64(len(text))/(1<<20))
+			return nil, skill.NewError(CodeUpstream, message+" (6 MiB of binary data, in base64)", nil)
+		}
+		return text, err
+	}
 }

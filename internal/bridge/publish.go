@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/big"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/skillregistry/skill-registry/client"
@@ -71,13 +72,26 @@ func (b *bridge) publish(ctx context.Context, offered *offering) error {
 		}
 	}
 	if t.refused > 0 && t.refused == len(offered.skills) {
-		return t.firstRefusal
+		return b.withKeyHint(t.firstRefusal)
 	}
 	if err := b.retire(ctx, offered, listed); err != nil {
 		return err
 	}
 	b.report(t)
 	return b.serve(offered)
+}
+
+// withKeyHint names the flag, if a registry has refused the edition that the bridge speaks.
+func (b *bridge) withKeyHint(err error) error {
+	refusal, ok := errors.AsType[*skill.Error](err)
+	switch {
+	case !ok || !slices.ContainsFunc(refusal.Fields(), func(f skill.FieldError) bool { return f.Path == "/protocol/version" }):
+		return err
+	case b.Key == nil:
+		return fmt.Errorf("the registry is of the signed edition, so give the bridge a signing key with --key: %w", err)
+	default:
+		return fmt.Errorf("the registry is of the standard edition, so leave out --key: %w", err)
+	}
 }
 
 func (b *bridge) number(r *release, version string) (err error) {
@@ -145,16 +159,23 @@ func (b *bridge) renumber(ctx context.Context, r *release) error {
 		if err != nil {
 			return err
 		}
-		if home := homeOf(stored.Descriptor); home != "" {
+		if home := homeOf(stored.Descriptor); strings.HasSuffix(home, "#"+b.Prefix) {
 			b.homes[home] = true
 		}
 		change := diff.Compare(stored.Descriptor, r.body)
 		if len(change.Changes) == 0 && highest != r.version {
 			return b.number(r, highest)
 		}
-		breaking = change.Breaking
+		breaking = change.Breaking || isRiskier(stored.Descriptor, r.Descriptor.Tags)
 	}
 	return b.number(r, nextVersion(highest, r.version, breaking))
+}
+
+// isRiskier reports whether a skill may now do more than its earlier tags told callers.
+func isRiskier(earlier []byte, tags []string) bool {
+	was := decode(earlier).Tags
+	return slices.Contains(was, tagReadOnly) && !slices.Contains(tags, tagReadOnly) ||
+		!slices.Contains(was, tagDestructive) && slices.Contains(tags, tagDestructive)
 }
 
 // nextVersion returns the minor or major after the highest version, or after the one that was
@@ -214,10 +235,12 @@ func (b *bridge) refuse(id string, err error, t *tally) {
 	}
 }
 
-// retire deprecates the skills whose operations are gone, and reinstates those that have come back.
+// retire deprecates the skills whose operations are gone or excluded, and reinstates those that have come back.
+// One that is unserved because of a fault is only named, as the fault may soon be mended.
 func (b *bridge) retire(ctx context.Context, offered *offering, listed map[string]wire.Entry) error {
 	for _, s := range offered.skills {
 		entry := listed[policy.Key(s.id())]
+		delete(listed, policy.Key(s.id()))
 		if entry.Details != nil && entry.Details.Reason == goneReason && entry.Version == b.versions[s.id()] {
 			if err := b.setStatus(ctx, entry, wire.StatusChange{Status: wire.Active}); err != nil {
 				return err
@@ -225,11 +248,13 @@ func (b *bridge) retire(ctx context.Context, offered *offering, listed map[strin
 		}
 	}
 	for key, entry := range listed {
-		if offered.mayHave(key) || entry.Details == nil || entry.Details.Status != wire.Active {
+		if entry.Details == nil || entry.Details.Status != wire.Active {
 			continue
 		}
 		ours, err := b.wasServedHere(ctx, entry)
-		if ours {
+		if ours && offered.mayHave(key) {
+			b.Log.Once("warning: %s %s stays active, but can't be called while a part of the source is skipped", entry.ID, entry.Version)
+		} else if ours {
 			err = b.setStatus(ctx, entry, wire.StatusChange{Status: wire.Deprecated, Reason: goneReason})
 		}
 		if err != nil {
@@ -260,14 +285,12 @@ func (b *bridge) wasServedHere(ctx context.Context, entry wire.Entry) (bool, err
 	return b.homes[homeOf(stored.Descriptor)], nil
 }
 
-// homeOf returns the URL of the bridge that a descriptor's endpoint is at, or "" if it is no bridge's.
-func homeOf(descriptor []byte) string {
-	var d skill.Descriptor
+// homeOf returns what a descriptor has in the place of a bridge's home.
+func homeOf(descriptor []byte) string { return *cmp.Or(decode(descriptor).Provider.URL, new("")) }
+
+func decode(descriptor []byte) (d skill.Descriptor) {
 	_ = json.Unmarshal(descriptor, &d) // a registry has admitted it
-	if home, ok := strings.CutSuffix(d.Endpoint.URL, "/skills/"+d.ID); ok {
-		return home
-	}
-	return ""
+	return d
 }
 
 // isRefusal reports whether the registry answered no about one skill, so that asking again is of no use.

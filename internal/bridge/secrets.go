@@ -1,7 +1,10 @@
 package bridge
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
+	"slices"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
 	"github.com/skillregistry/skill-registry/internal/redact"
@@ -20,22 +23,43 @@ type secrets struct{ redact.Secrets }
 
 func (s secrets) redact(text string) string { return s.Replace(text, shortestSecret) }
 
-// scrub takes out of a descriptor the held credentials, and the keys that documents show as
-// examples, for which a registry would refuse it.
-func (s secrets) scrub(d *skill.Descriptor) error {
+// publishable returns text without the held credentials, and without the keys that documents show
+// as examples, for which a registry would refuse it.
+func (s secrets) publishable(text string) string {
+	return policy.Redact(s.Replace(text, shortestSecretInDescriptor))
+}
+
+// HasSecret reports whether a decoded value holds text that no descriptor may.
+func (l *Log) HasSecret(value any) bool {
+	switch v := value.(type) {
+	case string:
+		return l.secrets.publishable(v) != v
+	case []any:
+		return slices.ContainsFunc(v, l.HasSecret)
+	case map[string]any:
+		for name, member := range v {
+			if l.HasSecret(name) || l.HasSecret(member) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// scrub takes the secrets out of a descriptor's prose. Its schemas have already lost the constraints that had any.
+func (l *Log) scrub(id string, d *skill.Descriptor) error {
+	if slices.ContainsFunc(d.Inputs, func(p skill.Parameter) bool { return l.HasSecret(p.Name) }) {
+		return errors.New("the name of one of its inputs holds a credential")
+	}
 	text, err := jsondoc.Encode(d)
 	if err != nil {
 		return err
 	}
-	changed := false
-	text = redact.MapStrings(text, func(part string) string {
-		clean := policy.Redact(s.Replace(part, shortestSecretInDescriptor))
-		changed = changed || clean != part
-		return clean
-	})
-	if !changed {
+	clean := redact.MapStrings(text, l.secrets.publishable)
+	if bytes.Equal(clean, text) {
 		return nil
 	}
+	l.Once("warning: %s: text that seems to be a credential is redacted in its descriptor", id)
 	*d = skill.Descriptor{}
-	return json.Unmarshal(text, d)
+	return json.Unmarshal(clean, d)
 }

@@ -32,7 +32,7 @@ const (
 // An offering is what a bridge has made of a listing.
 type offering struct {
 	skills []*bridged
-	// present has the key of every id that the source has, also if it was skipped or excluded.
+	// present has the key of every id that is wanted, also if it was skipped.
 	present map[string]bool
 	// unreached are the prefixes of the ids of which nothing is known.
 	unreached []string
@@ -63,12 +63,13 @@ func (b *bridge) convert(listing Listing) *offering {
 		op := listing.Operations[i]
 		op.Skill.Descriptor.Tags = tagsOf(op)
 		words := append([]string{id, strings.TrimPrefix(id, b.Prefix), op.Name}, op.Skill.Descriptor.Tags...)
+		if !wanted.admits(op.Method, words) {
+			continue
+		}
 		if offered.present[policy.Key(id)] {
 			op.Err = errors.New("the source lists it twice")
 		}
-		if offered.present[policy.Key(id)] = true; !wanted.admits(op.Method, words) {
-			continue
-		}
+		offered.present[policy.Key(id)] = true
 		s, err := b.admit(id, op)
 		if err != nil {
 			b.Log.Once("skipped %s (%s): %v", id, op.Key, err)
@@ -114,10 +115,10 @@ func (b *bridge) admit(id string, op Operation) (*bridged, error) {
 	s := &bridged{Skill: op.Skill}
 	d := &s.Descriptor
 	// Secrets go before anything is cut, or the start of one could remain.
-	if err := b.Log.secrets.scrub(d); err != nil {
+	if err := b.Log.scrub(id, d); err != nil {
 		return nil, err
 	}
-	d.ID, d.Version, d.Access = id, firstVersion, b.Access
+	d.ID, d.Version, d.Access, d.Provider.URL = id, firstVersion, b.Access, &b.home
 	d.Name, d.Provider.Name = cmp.Or(label(d.Name), label(op.Name), label(op.Key)), label(d.Provider.Name)
 	d.Description = cmp.Or(shorten(strings.TrimSpace(strings.ReplaceAll(d.Description, "\x00", "")), maxDescriptionLength), d.Name)
 	d.Endpoint.TimeoutMS = json.Number(strconv.FormatInt(b.Timeout.Milliseconds(), 10))
@@ -127,7 +128,7 @@ func (b *bridge) admit(id string, op Operation) (*bridged, error) {
 	if b.APIKey != "" {
 		s.APIKey, d.Auth = b.APIKey, behindKey(d.Auth)
 	}
-	s.Run = b.Log.secrets.redacting(s.Run)
+	s.Run = b.Log.secrets.redacting(withinLimit(s.Run))
 	var err error
 	if s.descriptor, err = b.provider.Describe(s.Skill); err == nil {
 		err = b.checkAdmission(s)

@@ -35,6 +35,10 @@ func NewUpstream(address string, header http.Header, log *Log) (Upstream, error)
 			up.Header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
 		}
 		up.URL.User, up.URL.Fragment = nil, ""
+		for pair := range strings.SplitSeq(up.URL.RawQuery, "&") { // as it is spelled there
+			name, value, _ := strings.Cut(pair, "=")
+			log.HideHeader(name, value)
+		}
 	}
 	for _, held := range []map[string][]string{up.Header, up.Query()} {
 		for name, values := range held {

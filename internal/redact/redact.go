@@ -22,7 +22,8 @@ func (s *Secrets) Add(secret string) {
 		return
 	}
 	quoted, _ := json.Marshal(secret) // a string always encodes
-	*s = append(*s, secret, url.QueryEscape(secret), string(quoted[1:len(quoted)-1]))
+	inQuery := url.QueryEscape(secret)
+	*s = append(*s, secret, inQuery, strings.ReplaceAll(inQuery, "+", "%20"), url.PathEscape(secret), string(quoted[1:len(quoted)-1]))
 	if strings.Contains(secret, "\n") { // a log has a line at a time
 		*s = append(*s, strings.Split(secret, "\n")...)
 	}

@@ -65,7 +65,7 @@ func sift(printed io.Reader, messages, log io.Writer) error {
 	for lines.Scan() {
 		line, to := bytes.TrimSpace(lines.Bytes()), log
 		if bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte(`"jsonrpc"`)) {
-			to = messages
+			line, to = mend(line), messages
 		}
 		if _, err := to.Write(append(bytes.Clone(line), '\n')); err != nil {
 			return err

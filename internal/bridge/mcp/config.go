@@ -32,14 +32,21 @@ func Environment(own []string, log *bridge.Log) []string {
 	return env
 }
 
-var secretName = regexp.MustCompile(`(?i)(key|token|secret|pass|password|credentials?|auth|[_-]pat|cookie|headers|dsn)($|[_-])`)
+var (
+	secretName = regexp.MustCompile(`(?i)(key|token|secret|pass|password|credentials?|auth|[_-]pat|cookie|headers|dsn)($|[_-])`)
+	// A name's last word says what its value is: AUTH_MODE is a setting, and TOKEN_PROD a token.
+	settingName = regexp.MustCompile(`(?i)(^|[_-])(mode|env|environment|stage|type|kind|method|scheme|strategy|provider|backend|store|` +
+		`source|format|algorithm|level|policy|name|user|username|realm|scopes?|audience|issuer|region|location|host|port|domain|` +
+		`endpoint|file|path|dir|prefix|version|enabled|disabled|required|timeout|ttl|expiry|limit|length|size|bypass|compass|monkey)$`)
+)
 
 func hideVariable(name, value string, log *bridge.Log) {
 	if u, err := url.Parse(value); err == nil && u.User != nil {
 		password, _ := u.User.Password()
 		log.Hide(password)
 	}
-	if secretName.MatchString(name) && !slices.Contains([]string{"true", "false", "none"}, strings.ToLower(value)) {
+	if secretName.MatchString(name) && !settingName.MatchString(name) &&
+		!slices.Contains([]string{"true", "false", "none"}, strings.ToLower(value)) {
 		log.Hide(value)
 	}
 }

@@ -48,6 +48,9 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	maps.Copy(req.Header, t.up.Header)
 	bridge.Prepare(req)
 	resp, err := t.next.RoundTrip(req)
+	if err == nil {
+		resp.Body = mending(resp.Header.Get("Content-Type"), resp.Body)
+	}
 	seen, watched := req.Context().Value(answerKey{}).(*atomic.Pointer[answer])
 	switch {
 	case !watched || req.Method != http.MethodPost:

@@ -65,6 +65,8 @@ func newServer() *sdk.Server {
 			"from": {"type": "object", "properties": {"n": {"$ref": "#/$defs/n"}}}, "to": {"$ref": "#/properties/from"},
 			"n": {"$ref": "#/properties/from/properties/n"}, "again": {"$ref": "#"}}}}`, echo)
 	add(`{"name": "free", "annotations": {"destructiveHint": true}, "inputSchema": {"type": "object", "additionalProperties": true}}`, echo)
+	server.AddTool(&sdk.Tool{Name: "exact", InputSchema: json.RawMessage(`{"type":"object","properties":{"n":{"const":9007199254740993}}}`)},
+		func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) { return text(), nil })
 	add(`{"name": "dangling", "inputSchema": {"type": "object", "properties": {"a": {"$ref": "#/$defs/gone"}}}}`, echo)
 	does("one", func(context.Context) (*sdk.CallToolResult, error) { return text(`{"a": 1}`), nil })
 	does("two", func(context.Context) (*sdk.CallToolResult, error) { return text("a", "b"), nil })
@@ -164,7 +166,7 @@ func TestToolsOverEachTransport(t *testing.T) {
 			b.WantError("refuse", `{}`, bridge.CodeUpstream, `"message":"not today"},"status":500}`)
 			for _, c := range [][3]string{
 				{"echo", "/tags", `["read-only"]`}, {"free", "/tags", `["destructive"]`}, {"one", "/tags", `null`},
-				{"one", "/inputs", `[]`},
+				{"one", "/inputs", `[]`}, {"exact", "/inputs/0/schema/const", `9007199254740993`},
 				{"echo", "/name", `"Echo"`}, {"echo", "/provider/name", `"tester"`}, {"echo", "/output/schema", `{"type":"object"}`},
 			} {
 				if got := bridgetest.At(b.Descriptor(c[0]), c[1]); got != c[2] {
@@ -308,5 +310,35 @@ func TestAConfigurationFile(t *testing.T) {
 		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "held") {
 			t.Errorf("%s gives %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestWhichVariablesAreSecret(t *testing.T) {
+	for name, secret := range map[string]bool{
+		"AUTH_MODE": false, "KEY_VAULT_ENV": false, "TOKEN_FILE": false, "PROXY_BYPASS": false,
+		"API_KEY": true, "PGPASSWORD": true, "GITHUB_TOKEN_PROD": true, "SECRET_KEY_BASE": true,
+	} {
+		log := bridgetest.New(t).Log
+		if mcp.Environment([]string{name + "=production"}, log); log.HasSecret("production") != secret {
+			t.Errorf("%s is secret: want %t", name, secret)
+		}
+	}
+}
+
+func TestOneOddToolLosesNoOther(t *testing.T) {
+	b := bridgetest.New(t)
+	tools := streamable(&sdk.StreamableHTTPOptions{Stateless: true, JSONResponse: true})
+	spoil := strings.NewReplacer(`"readOnlyHint":true`, `"readOnlyHint":"true"`, `"name":"two"`, `"name":"two","description":2`)
+	server, _, _ := site(t, b, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		answer := httptest.NewRecorder()
+		tools.ServeHTTP(answer, r)
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(answer.Code)
+		_, _ = spoil.WriteString(w, answer.Body.String())
+	}))
+	serve(t, b, server)
+	b.Want("one", `{}`, "a")
+	if tags := bridgetest.At(b.Descriptor("echo"), "/tags"); tags != `["read-only"]` || !strings.Contains(b.Logged(), "skipped acme/two") {
+		t.Errorf("the tags are %s, and the log is %s", tags, b.Logged())
 	}
 }

@@ -28,11 +28,19 @@ func (l *link) operation(tool *sdk.Tool, server *sdk.Implementation) bridge.Oper
 		Group: l.Name, Name: tool.Name, Key: "tool " + tool.Name,
 		ReadOnly: hints.ReadOnlyHint, Destructive: hints.DestructiveHint != nil && *hints.DestructiveHint,
 	}
+	if fault, ok := tool.Meta[faultKey].(string); ok {
+		op.Err = errors.New("its definition is not valid MCP: " + fault)
+		return op
+	}
 	d := &op.Skill.Descriptor
 	d.Name, d.Description = cmp.Or(tool.Title, hints.Title), tool.Description
 	d.Provider.Name = cmp.Or(server.Title, server.Name, l.Name)
 
-	converter, root := schema.ForInputs(false), documentOf("inputSchema", tool.InputSchema)
+	converter, outputs := schema.ForInputs(false), schema.ForOutputs(false)
+	for _, c := range []*schema.Converter{converter, outputs} {
+		c.HasSecret, c.Warn = l.log.HasSecret, func(doubt error) { l.log.Once("warning: the tool %s of %s: %v", tool.Name, l.label(), doubt) }
+	}
+	root := documentOf(tool, inputSchemaKey, tool.InputSchema)
 	object := converter.Object(root)
 	inputs := object.Inputs()
 	whole := object.Irregular || object.Open && len(object.Fields) == 0 || len(inputs) > schema.MaxInputs
@@ -45,7 +53,7 @@ func (l *link) operation(tool *sdk.Tool, server *sdk.Implementation) bridge.Oper
 	d.Inputs, op.Doubt = converter.Parameters(inputs)
 	if tool.OutputSchema != nil {
 		var doubt error
-		d.Output.Schema, doubt = schema.ForOutputs(false).Output(documentOf("outputSchema", tool.OutputSchema))
+		d.Output.Schema, doubt = outputs.Output(documentOf(tool, outputSchemaKey, tool.OutputSchema))
 		op.Doubt = cmp.Or(op.Doubt, doubt)
 	}
 	op.Skill.Run = func(ctx context.Context, call *provider.Call) (any, error) {
@@ -57,11 +65,14 @@ func (l *link) operation(tool *sdk.Tool, server *sdk.Implementation) bridge.Oper
 	return op
 }
 
-// documentOf reads again a schema that the SDK has decoded, so that its numbers are json.Number.
-func documentOf(name string, value any) document.Node {
-	text, _ := json.Marshal(value) // a decoded value always encodes
-	tree, _ := jsondoc.Decode(text)
-	return document.Of(name, tree)
+// documentOf reads a schema as the server wrote it, or else as the SDK has decoded it.
+func documentOf(tool *sdk.Tool, key string, decoded any) document.Node {
+	written, _ := tool.Meta[key].(string)
+	tree, problem := jsondoc.Decode([]byte(written))
+	if problem != nil {
+		tree, _ = jsondoc.Decode(encode(decoded))
+	}
+	return document.Of(key, tree)
 }
 
 // call tries again, in a new session, only if the first try can't have run: the command had ended

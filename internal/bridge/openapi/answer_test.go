@@ -133,3 +133,9 @@ func TestASlowOrDeadUpstream(t *testing.T) {
 	f.upstream.Close()
 	f.WantError("post", `{}`, skill.CodeEndpointUnreachable, `"may_have_run":false`)
 }
+
+func TestAFileThatIsTooLargeInBase64NamesTheLimit(t *testing.T) {
+	f := newFixture(t)
+	f.answer = func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(make([]byte, 7<<20)) }
+	f.serve(v30+`paths: {/a: {get: {operationId: op}}}`).WantError("op", `{}`, bridge.CodeUpstream, "limit of 8 MiB")
+}

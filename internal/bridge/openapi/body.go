@@ -11,6 +11,8 @@ import (
 	"github.com/skillregistry/skill-registry/internal/bridge"
 	"github.com/skillregistry/skill-registry/internal/bridge/document"
 	"github.com/skillregistry/skill-registry/internal/bridge/schema"
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/skill"
 )
 
 const (
@@ -39,6 +41,8 @@ type body struct {
 	fields    []string
 	whole     bool
 	encodings map[string]encoding
+	// needed are the fields that an optional body must have if it is sent, each with its default or nil.
+	needed map[string]any
 }
 
 // An encoding is how one field of a form is written.
@@ -87,7 +91,8 @@ func (a *api) addBody(r *request, op document.Node, declared []document.Node, in
 		b.encodings = encodingsOf(chosen.media, fields, b.kind != asForm)
 	}
 	collides := slices.ContainsFunc(fields, func(field schema.Input) bool { return freeName(inputs, field.Name, "") != field.Name })
-	if object.Irregular || object.Parent || len(object.Fields) == 0 || collides || len(inputs)+len(fields) > schema.MaxInputs {
+	if object.Irregular || object.Parent || object.Open || len(object.Fields) == 0 || collides ||
+		len(inputs)+len(fields) > schema.MaxInputs {
 		if b.kind == asUpload && !object.Irregular {
 			whole.Schemas, whole.Fields = nil, fields
 		}
@@ -97,6 +102,20 @@ func (a *api) addBody(r *request, op document.Node, declared []document.Node, in
 		b.fields = append(b.fields, field.Name)
 	}
 	return append(inputs, fields...), nil
+}
+
+// makeOptional lets a caller leave out all of the body. What its schema requires is checked when it is sent.
+func (b *body) makeOptional(parameters []skill.Parameter) {
+	b.needed = map[string]any{}
+	for i := range parameters {
+		if p := &parameters[i]; p.Required && slices.Contains(b.fields, p.Name) {
+			b.needed[p.Name], _ = jsondoc.Decode(p.Default)
+			p.Required, p.Default = false, nil
+			if b.needed[p.Name] == nil {
+				p.Description = strings.TrimSpace(p.Description + " Required, unless the whole body is left out.")
+			}
+		}
+	}
 }
 
 // withWholeBody keeps the name body for the body, even from a parameter.
@@ -156,7 +175,7 @@ func (a *api) swaggerBody(op document.Node, declared []document.Node) document.N
 	}
 	form := map[string]any{"type": "object", "properties": properties, "required": required}
 	media := map[string]any{"schema": form, "encoding": encodings}
-	return op.Below("/parameters", map[string]any{"content": map[string]any{contentType: media}})
+	return op.Below("/parameters", map[string]any{"content": map[string]any{contentType: media}, "required": len(required) > 0})
 }
 
 // encodingsOf returns how each field of a form is written, and gives those that are files the schema of one.

@@ -33,10 +33,14 @@ func (b *body) encode(given map[string]any) (content []byte, contentType string,
 		}
 		value, present, path = members, len(members) > 0 || b.required, inputs.Path
 	}
-	members, isObject := value.(map[string]any)
-	switch {
-	case !present:
+	if !present {
 		return nil, "", nil
+	}
+	members, isObject := value.(map[string]any)
+	if err := cmp.Or(b.complete(members), b.checkKeys(path, members)); err != nil {
+		return nil, "", err
+	}
+	switch {
 	case b.kind == asJSON:
 		return jsonOf(value), b.contentType, nil
 	case b.kind == asRaw:
@@ -51,6 +55,32 @@ func (b *body) encode(given map[string]any) (content []byte, contentType string,
 	default:
 		return b.multipart(path, members)
 	}
+}
+
+// complete sees that an optional body has the fields that it needs.
+func (b *body) complete(members map[string]any) error {
+	for _, name := range slices.Sorted(maps.Keys(b.needed)) {
+		if _, given := members[name]; given {
+			continue
+		}
+		if members[name] = b.needed[name]; members[name] == nil {
+			return invalid(jsondoc.Child(inputs.Path, name), "given along with the body's other fields", "nothing")
+		}
+	}
+	return nil
+}
+
+// checkKeys keeps an exploded object in a form from setting another of its fields.
+func (b *body) checkKeys(path string, members map[string]any) error {
+	isField := func(name string) bool { _, ok := b.encodings[name]; return ok }
+	for name, value := range members {
+		if s := b.encodings[name].style; s != nil {
+			if err := checkKeys(jsondoc.Child(path, name), name, s.pairs(name, value, escape), isField); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // fieldPairs writes a field of a form. Unless the document says otherwise, a list is repeated and an object is JSON.

@@ -57,6 +57,9 @@ func Load(ctx context.Context, location string, options Options) (bridge.Listing
 	}
 	loneRefs := a.swagger || version == "3" || strings.HasPrefix(version, "3.0")
 	a.inputs, a.outputs = schema.ForInputs(loneRefs), schema.ForOutputs(loneRefs)
+	for _, c := range []*schema.Converter{a.inputs, a.outputs} {
+		c.HasSecret, c.Warn = a.Log.HasSecret, a.warn
+	}
 	return a.list(ctx)
 }
 
@@ -102,6 +105,7 @@ func (a *api) list(ctx context.Context) (listing bridge.Listing, _ error) {
 		if strings.HasPrefix(path, "x-") {
 			continue
 		}
+		a.paths.add(path)
 		item, err := all.Get(path).Follow()
 		if err == nil && item.Value != nil && item.Object() == nil {
 			err = item.Errorf("must be an object of the path's operations")

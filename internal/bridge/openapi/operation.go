@@ -14,7 +14,6 @@ import (
 )
 
 func (a *api) operation(path, method string, item, op document.Node) bridge.Operation {
-	a.paths.add(method, path)
 	op, err := op.Follow()
 	o := bridge.Operation{
 		Name: op.Text("operationId"), Key: method + " " + path, Method: method, Err: err,
@@ -75,8 +74,11 @@ func (a *api) convert(o *bridge.Operation, path string, item, op document.Node) 
 	if d.Inputs, err = a.inputs.Parameters(inputs); err != nil {
 		return err
 	}
+	if r.body != nil && !r.body.required {
+		r.body.makeOptional(d.Inputs)
+	}
 	d.Output, r.accept, o.Doubt = a.output(op)
-	r.target = newTarget(base, path, o.Method, a.paths)
+	r.target = newTarget(base, path, a.paths)
 	o.Skill.Run, o.Skill.Authorize = r.run, r.security.authorize
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -80,10 +81,17 @@ func (r *request) build(ctx context.Context, call *provider.Call) (*http.Request
 		case p.in == inPath:
 			path[p.name] = filling{p.input, p.style.text(p.name, value, escape)}
 		case value == nil: // only JSON has a null
-		case p.in == inQuery:
-			d.query = append(d.query, p.style.pairs(p.name, value, escape)...)
-		case p.in == inCookie:
-			d.cookies = append(d.cookies, p.style.pairs(p.name, value, escape)...)
+		case p.in == inQuery, p.in == inCookie:
+			pairs := p.style.pairs(p.name, value, escape)
+			taken := func(name string) bool { return r.declares(p.in, name) }
+			if err := checkKeys(jsondoc.Child(inputs.Path, p.input), p.name, pairs, taken); err != nil {
+				return nil, err
+			}
+			if p.in == inQuery {
+				d.query = append(d.query, pairs...)
+			} else {
+				d.cookies = append(d.cookies, pairs...)
+			}
 		default:
 			text := p.style.text(p.name, value, verbatim)
 			if !httpguts.ValidHeaderFieldValue(text) {
@@ -110,6 +118,25 @@ func (r *request) build(ctx context.Context, call *provider.Call) (*http.Request
 	}
 	bridge.Prepare(req)
 	return req, nil
+}
+
+// declares reports whether a name in the query or the cookies is a parameter's, a credential's, or fixed by the path.
+func (r *request) declares(in, name string) bool {
+	fixed, _ := r.target.query.fill(nil)
+	return r.security.covers(in, name) || in == inQuery && strings.Contains("&"+fixed, "&"+escape(name)+"=") ||
+		slices.ContainsFunc(r.parameters, func(p parameter) bool { return p.in == in && p.name == name })
+}
+
+// checkKeys refuses a key of an exploded object that would pass for another name, also as name[] does.
+func checkKeys(path, own string, pairs []pair, taken func(name string) bool) error {
+	for _, p := range pairs {
+		key, _ := url.QueryUnescape(p.key) // it was escaped here
+		base, _, _ := strings.Cut(key, "[")
+		if key != own && (taken(key) || base != own && taken(base)) {
+			return invalid(path, "an object with no key that names another parameter or a credential", jsondoc.Clip(key))
+		}
+	}
+	return nil
 }
 
 func setBody(req *http.Request, content []byte, contentType string) {

@@ -178,3 +178,59 @@ paths:
 		t.Errorf("a refused call reached %s", requests[0].RequestURI)
 	}
 }
+
+func TestAValueReachesNoOtherOfTheDocumentsPaths(t *testing.T) {
+	f := newFixture(t)
+	f.Exclude = []string{"secrets"}
+	f.serve(v30 + `
+paths:
+  /users/{id}: {get: {operationId: user}}
+  /users/{id}/secrets: {get: {operationId: secrets}}
+  /users/{id}/keys/{key}/: {get: {operationId: key}}
+  /jobs/{id}: {post: {operationId: job}}
+  /jobs/{name}:purge: {post: {operationId: purge}}
+`)
+	for _, c := range [][2]string{
+		{"user", "7/secrets"}, {"user", "7//Secrets/"}, {"user", "7%2Fsecrets"}, {"user", "7/keys/1"},
+		{"job", "7:purge"}, {"job", "a/b:purge"},
+	} {
+		f.WantError(c[0], `{"id": "`+c[1]+`"}`, skill.CodeValidation, "/inputs/id")
+	}
+	want(t, "a slash", f.sent("user", `{"id": "heads/main"}`).RequestURI, "/users/heads%2Fmain")
+	want(t, "a colon", f.sent("job", `{"id": "7:a"}`).RequestURI, "/jobs/7%3Aa")
+	want(t, "the narrower path", f.sent("purge", `{"name": "7"}`).RequestURI, "/jobs/7:purge")
+}
+
+func TestAnExplodedObjectSetsNoOtherParameter(t *testing.T) {
+	f := newFixture(t).serve(v30 + `
+paths:
+  /a?fixed=1:
+    post:
+      operationId: op
+      parameters: [{name: filter, in: query}, {name: limit, in: query}, {name: jar, in: cookie}, {name: role, in: cookie}]
+      requestBody:
+        content: {application/x-www-form-urlencoded: {schema: {properties: {meta: {}, price: {}}}, encoding: {meta: {explode: true}}}}
+`)
+	for _, c := range [][2]string{{"filter", "limit"}, {"filter", "limit[]"}, {"filter", "fixed"}, {"jar", "role"}, {"meta", "price"}} {
+		f.WantError("op", fmt.Sprintf(`{%q: {%q: 9999}}`, c[0], c[1]), skill.CodeValidation, "/inputs/"+c[0])
+	}
+	want(t, "other keys, and whole numbers", f.sent("op", `{"filter": {"role": 5.0, "x": 1.50}, "limit": 1e3}`).RequestURI,
+		"/a?fixed=1&role=5&x=1.50&limit=1000")
+}
+
+func TestOpenAndOptionalBodies(t *testing.T) {
+	f := newFixture(t).serve(v30 + `
+paths:
+  /a:
+    put:
+      operationId: open
+      requestBody: {content: {application/json: {schema: {properties: {a: {}}, additionalProperties: {type: integer}}}}}
+    post:
+      operationId: optional
+      requestBody: {content: {application/json: {schema: {required: [a, c], properties: {a: {}, b: {}, c: {default: 3}}}}}}
+`)
+	want(t, "extra fields", f.sent("open", `{"body": {"a": 1, "z": 2}}`).body, `{"a":1,"z":2}`)
+	want(t, "no body", f.sent("optional", `{}`).body, "")
+	want(t, "a body", f.sent("optional", `{"a": 1}`).body, `{"a":1,"c":3}`)
+	f.WantError("optional", `{"b": 1}`, skill.CodeValidation, "/inputs/a")
+}

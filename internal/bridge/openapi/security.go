@@ -202,9 +202,7 @@ func (s *security) authorize(r *http.Request) error {
 
 // apply adds the caller's credentials and the bridge's. No other header of the caller's is passed on.
 func (s *security) apply(d *draft, given http.Header) {
-	// The keys of an exploded object are the caller's to choose, and may not stand in for a held credential.
-	d.query = append(slices.DeleteFunc(d.query, func(p pair) bool { return hasKey(s.heldQuery, p.key) }), s.heldQuery...)
-	d.cookies = append(slices.DeleteFunc(d.cookies, func(p pair) bool { return s.holds(inCookie, p.key) }), s.heldCookie...)
+	d.query, d.cookies = append(d.query, s.heldQuery...), append(d.cookies, s.heldCookie...)
 	for _, c := range s.chosen(given) {
 		switch value := given.Get(c.header); c.in {
 		case inQuery:

@@ -117,7 +117,8 @@ func TestAHeldCredentialIsSentAndNeverShown(t *testing.T) {
 	const always = "Bearer held-secret-2 held-secret-1 "
 	want(t, "a header", credentials(f.sent("header", `{}`)), always+"key=held%2Fsecret-4")
 	want(t, "a cookie", credentials(f.sent("cookie", `{}`)), always+"session_id=held-secret-3 key=held%2Fsecret-4")
-	want(t, "a query", credentials(f.sent("query", `{"filter": {"key": "mine", "a": 1}}`)), always+"a=1&key=held%2Fsecret-4")
+	want(t, "a query", credentials(f.sent("query", `{"filter": {"a": 1}}`)), always+"a=1&key=held%2Fsecret-4")
+	f.WantError("query", `{"filter": {"key": "mine"}}`, skill.CodeValidation, "/inputs/filter")
 
 	_, refusal := f.Call("both", `{}`)
 	f.upstream.Close()
@@ -135,4 +136,22 @@ func TestAHeldCredentialIsSentAndNeverShown(t *testing.T) {
 			t.Errorf("a credential is shown in %s", text)
 		}
 	}
+}
+
+func TestAConstraintThatHoldsACredentialIsDropped(t *testing.T) {
+	f := newFixture(t)
+	f.held = http.Header{"X-Key": {"production"}}
+	f.serve(v30 + `paths: {/a: {get: {operationId: op, parameters: [
+  {name: env, in: query, schema: {type: string, enum: [production, dev], default: production}}]}}}`)
+	want(t, "the schema", f.at("op", "/inputs/0/schema"), `{"type":"string"}`)
+	if !strings.Contains(f.Logged(), `"enum" is left out`) {
+		t.Errorf("the log is %s", f.Logged())
+	}
+}
+
+func TestAHeldQueryWithASpaceIsRedacted(t *testing.T) {
+	f := newFixture(t)
+	f.address = "?sig=abc+def/ghi"
+	f.answer = func(w http.ResponseWriter, r *http.Request) { http.Error(w, r.RequestURI, http.StatusNotFound) }
+	f.serve(v30+`paths: {/a: {get: {operationId: op}}}`).WantError("op", `{}`, bridge.CodeUpstream, "/a?sig=[redacted]")
 }

@@ -3,7 +3,9 @@ package openapi
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"maps"
+	"math/big"
 	"net/url"
 	"slices"
 	"strconv"
@@ -48,13 +50,21 @@ var reserved = strings.NewReplacer(
 
 func verbatim(text string) string { return text }
 
-// textOf writes a string as it is, a null as nothing, and anything else as JSON.
+// textOf writes a string as it is, a null as nothing, a whole number in plain digits, and anything else as JSON.
 func textOf(value any) string {
 	switch v := value.(type) {
 	case nil:
 		return ""
 	case string:
 		return v
+	case json.Number:
+		const widestInteger = 128
+		if strings.ContainsAny(string(v), ".eE") {
+			if n, ok := new(big.Rat).SetString(string(v)); ok && n.IsInt() && n.Num().BitLen() <= widestInteger {
+				return n.Num().String()
+			}
+		}
+		return string(v)
 	default:
 		return string(jsonOf(v))
 	}

@@ -2,9 +2,7 @@ package openapi
 
 import (
 	"net/url"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/skillregistry/skill-registry/internal/inputs"
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
@@ -17,16 +15,14 @@ type target struct {
 	segments []template
 	// query is that of a path such as /users?active=true.
 	query template
-	// rivals are the more specific paths that a value could turn this one into.
-	rivals func() [][]template
+	// all are the document's paths, into which a value could turn this one.
+	all *paths
 }
 
 // A template is escaped text, a parameter's name, more text, and so on.
 type template []string
 
 func (t template) isLiteral() bool { return len(t) == 1 }
-
-func (t template) isParameter() bool { return len(t) == 3 && t[0] == "" && t[2] == "" }
 
 func parseTemplate(text string, escape func(string) string) (t template) {
 	for _, mark := range placeholder.FindAllString(text, -1) {
@@ -58,10 +54,10 @@ func escapeLiteral(text string) string {
 	return url.PathEscape(text)
 }
 
-func newTarget(base *url.URL, path, method string, all *paths) *target {
+func newTarget(base *url.URL, path string, all *paths) *target {
 	t := &target{origin: url.URL{Scheme: base.Scheme, Host: base.Host}, basePath: strings.TrimRight(base.EscapedPath(), "/")}
 	t.segments, t.query = parsePath(path)
-	t.rivals = sync.OnceValue(func() [][]template { return all.rivalsOf(method, t.segments) })
+	t.all = all
 	return t
 }
 
@@ -86,10 +82,8 @@ func (t *target) url(values map[string]filling, query []pair) (*url.URL, error) 
 				jsondoc.Clip(filled[i]))
 		}
 	}
-	for _, rival := range t.rivals() {
-		if input := t.turnedInto(rival, filled, values); input != "" {
-			return nil, invalid(jsondoc.Child(inputs.Path, input), "a value that doesn't name another operation's path", "one that does")
-		}
+	if input := t.turnsAway(values, filled); input != "" {
+		return nil, invalid(jsondoc.Child(inputs.Path, input), "a value that doesn't name another operation's path", "one that does")
 	}
 	u := t.origin
 	u.RawPath = t.basePath + "/" + strings.Join(filled, "/")
@@ -103,60 +97,12 @@ func (t *target) url(values map[string]filling, query []pair) (*url.URL, error) 
 
 // leavesItsPlace looks behind the escapes, and behind a ";", because some servers and proxies undo those before they route.
 func leavesItsPlace(segment string) bool {
-	for range 3 {
-		if plain, err := url.PathUnescape(segment); err == nil {
-			segment = plain
-		}
-	}
 	steps := 0
-	for step := range strings.FieldsFuncSeq(segment, func(r rune) bool { return r == '/' || r == '\\' }) {
+	for step := range strings.FieldsFuncSeq(routed(segment), isSlash) {
 		if step, _, _ = strings.Cut(step, ";"); step == "." || step == ".." {
 			return true
 		}
 		steps++
 	}
 	return steps == 0
-}
-
-// turnedInto returns an input by which the filled path is a rival's, or "".
-func (t *target) turnedInto(rival []template, filled []string, values map[string]filling) (input string) {
-	for i, segment := range rival {
-		if segment.isLiteral() && !t.segments[i].isLiteral() {
-			if segment[0] != filled[i] && escape(segment[0]) != filled[i] {
-				return ""
-			}
-			_, input = t.segments[i].fill(values)
-		}
-	}
-	return input
-}
-
-// paths are those of all the operations, also the ones that are skipped or excluded.
-type paths struct{ byMethod map[string][][]template }
-
-func (p *paths) add(method, path string) {
-	if p.byMethod == nil {
-		p.byMethod = map[string][][]template{}
-	}
-	segments, _ := parsePath(path)
-	p.byMethod[method] = append(p.byMethod[method], segments)
-}
-
-// rivalsOf returns the paths that have text where this one has a parameter, and are otherwise the
-// same, as /user/logout is to /user/{name}. A server prefers those.
-func (p *paths) rivalsOf(method string, own []template) (rivals [][]template) {
-	for _, other := range p.byMethod[method] {
-		narrower := false
-		same := slices.EqualFunc(own, other, func(mine, theirs template) bool {
-			if !mine.isLiteral() && theirs.isLiteral() {
-				narrower = true
-				return true
-			}
-			return slices.Equal(mine, theirs) || !mine.isLiteral() && theirs.isParameter()
-		})
-		if same && narrower {
-			rivals = append(rivals, other)
-		}
-	}
-	return rivals
 }

@@ -18,6 +18,10 @@ import (
 
 // A Converter converts the schemas of one document, each of them once.
 type Converter struct {
+	// HasSecret, if set, tells the values that must not be published. Warn is told of each that is left out.
+	HasSecret func(value any) bool
+	Warn      func(doubt error)
+
 	// absent is readOnly or writeOnly: the mark of the fields that don't travel this way.
 	absent string
 	// loneRefs says that keywords beside a $ref restrict nothing, as before OpenAPI 3.1.
@@ -128,6 +132,7 @@ func (c *Converter) convert(u *unit, n document.Node, absent []string) any {
 		u.loosened = true
 		without(out, absent)
 	}
+	c.dropSecrets(u, n, out)
 	c.dropForeignPatterns(u, out)
 	// A discriminator tells apart branches that may overlap, and JSON Schema doesn't know it.
 	u.loosened = u.loosened || n.Has("discriminator") || n.Has("$dynamicRef") || n.Has("$recursiveRef")
@@ -168,6 +173,29 @@ func without(out map[string]any, names []string) {
 			text, _ := name.(string)
 			return slices.Contains(names, text)
 		})
+	}
+}
+
+// dropSecrets leaves out the constraints that hold a secret. Redacted, they would ask for a value that the upstream doesn't know.
+func (c *Converter) dropSecrets(u *unit, n document.Node, out map[string]any) {
+	if c.HasSecret == nil {
+		return
+	}
+	for _, keyword := range []string{"enum", "const", "pattern", "default", "required", "dependentRequired"} {
+		if c.HasSecret(out[keyword]) {
+			u.loosened = true
+			delete(out, keyword)
+			c.Warn(n.Errorf("its %q is left out, as it seems to hold a credential", keyword))
+		}
+	}
+	properties, _ := out["properties"].(map[string]any)
+	for name := range properties {
+		if c.HasSecret(name) {
+			u.loosened = true
+			delete(properties, name)
+			delete(out, "additionalProperties")
+			c.Warn(n.Errorf("a property is left out, as its name seems to hold a credential"))
+		}
 	}
 }
 

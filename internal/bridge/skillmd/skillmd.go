@@ -84,6 +84,23 @@ type bundle struct{ dir, main string }
 
 var frontMatter = regexp.MustCompile(`(?s)^\s*---[ \t]*\r?\n.*?\n---[ \t]*(\r?\n|$)`)
 
+// argumentHint is of no use here, and by Claude Code's convention it isn't YAML: [file] [flags].
+var argumentHint = regexp.MustCompile(`(?m)^argument-hint:.*(\n[ \t\]].*)*`)
+
+// blank leaves only the line breaks, so that errors keep their line numbers.
+func blank(text []byte) []byte { return bytes.Repeat([]byte("\n"), bytes.Count(text, []byte("\n"))) }
+
+// withHint explains the mistakes in YAML that are common in front matter.
+func withHint(err error) error {
+	switch {
+	case strings.Contains(err.Error(), "mapping values are not allowed"):
+		return fmt.Errorf(`%w (a value that has ": " in it needs quotes)`, err)
+	case strings.Contains(err.Error(), "did not find expected key"): // the library gives the line at which the fields start
+		return fmt.Errorf(`%w (at that line or below: text that starts with a bracket or a quote needs quotes around all of it)`, err)
+	}
+	return err
+}
+
 func (b bundle) describe(op *bridge.Operation) error {
 	text, err := b.read(b.main)
 	if err != nil {
@@ -94,9 +111,9 @@ func (b bundle) describe(op *bridge.Operation) error {
 	if head == nil {
 		return fmt.Errorf(`%s: it must start with front matter between two lines of "---", with a name and a description`, name)
 	}
-	fields, err := document.ParseYAML(name, head, func(doubt error) { op.Doubt = doubt })
+	fields, err := document.ParseYAML(name, argumentHint.ReplaceAllFunc(head, blank), func(doubt error) { op.Doubt = doubt })
 	if err != nil {
-		return fmt.Errorf(`%w (a value that has ": " in it needs quotes)`, err)
+		return withHint(err)
 	}
 	if op.Name = strings.TrimSpace(fields.Text("name")); strings.TrimSpace(fields.Text("description")) == "" {
 		return fields.Errorf("the front matter needs a description")
@@ -166,6 +183,11 @@ var errTooLarge = errors.New("it exceeds the limit of 5 MiB")
 func (b bundle) read(name string) ([]byte, error) {
 	file, err := os.OpenInRoot(b.dir, name)
 	if err != nil {
+		link := filepath.Join(b.dir, name)
+		if target, notLink := os.Readlink(link); notLink == nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
+			return nil, fmt.Errorf("%s is a symbolic link to %s, and only a relative link within the skill's folder is followed: "+
+				"link the whole folder, or copy the file", link, target)
+		}
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()

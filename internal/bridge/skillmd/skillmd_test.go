@@ -96,3 +96,23 @@ func TestAFaultyFileStopsNoOther(t *testing.T) {
 		t.Errorf("an empty folder gives %v", err)
 	}
 }
+
+func TestAnArgumentHintNeedNotBeYAML(t *testing.T) {
+	for _, hint := range []string{"[file] [flags]", "[a] [b]\r", "add [id] | list: all", `"[a]"`, "[a,\n  b]", ">-\n  a: b"} {
+		listing := load(t, t.TempDir(), map[string]string{"SKILL.md": "---\nargument-hint: " + hint + "\ndescription: D.\n---\n"})
+		if err := listing.Operations[0].Err; err != nil {
+			t.Errorf("%q gives %v", hint, err)
+		}
+	}
+}
+
+func TestALinkOutOfTheFolderIsNamedAsOne(t *testing.T) {
+	dir := t.TempDir()
+	load(t, dir, map[string]string{"SKILL.md": release, "a/notes.md": ""})
+	if err := os.Symlink("../SKILL.md", filepath.Join(dir, "a", "SKILL.md")); err != nil {
+		t.Fatal(err)
+	}
+	if err := load(t, filepath.Join(dir, "a"), nil).Operations[0].Err; !strings.Contains(fmt.Sprint(err), "symbolic link to ../SKILL.md") {
+		t.Errorf("got %v", err)
+	}
+}
