@@ -98,8 +98,8 @@ func withinLimit(run provider.Func) provider.Func {
 			text, err = jsondoc.Encode(output)
 		}
 		if len(text) > MaxBodyBytes-envelopeBytes {
-			message := fmt.Sprintf("the upstream's answer takes %.1f MiB as JSON, and a reply has a limit of 8 MiB", float64(len(text))/(1<<20))
-			return nil, skill.NewError(CodeUpstream, message+" (6 MiB of binary data, in base64)", nil)
+			const message = "the upstream's answer takes %.1f MiB as JSON, and a reply has a limit of 8 MiB (6 MiB of binary data)"
+			return nil, skill.NewError(CodeUpstream, fmt.Sprintf(message, float64(len(text))/(1<<20)), nil)
 		}
 		return text, err
 	}

@@ -65,7 +65,8 @@ func newServer() *sdk.Server {
 			"from": {"type": "object", "properties": {"n": {"$ref": "#/$defs/n"}}}, "to": {"$ref": "#/properties/from"},
 			"n": {"$ref": "#/properties/from/properties/n"}, "again": {"$ref": "#"}}}}`, echo)
 	add(`{"name": "free", "annotations": {"destructiveHint": true}, "inputSchema": {"type": "object", "additionalProperties": true}}`, echo)
-	server.AddTool(&sdk.Tool{Name: "exact", InputSchema: json.RawMessage(`{"type":"object","properties":{"n":{"const":9007199254740993}}}`)},
+	exact := json.RawMessage(`{"type": "object", "properties": {"n": {"const": 9007199254740993}}}`)
+	server.AddTool(&sdk.Tool{Name: "exact", InputSchema: exact},
 		func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) { return text(), nil })
 	add(`{"name": "dangling", "inputSchema": {"type": "object", "properties": {"a": {"$ref": "#/$defs/gone"}}}}`, echo)
 	does("one", func(context.Context) (*sdk.CallToolResult, error) { return text(`{"a": 1}`), nil })

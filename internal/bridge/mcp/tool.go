@@ -38,7 +38,8 @@ func (l *link) operation(tool *sdk.Tool, server *sdk.Implementation) bridge.Oper
 
 	converter, outputs := schema.ForInputs(false), schema.ForOutputs(false)
 	for _, c := range []*schema.Converter{converter, outputs} {
-		c.HasSecret, c.Warn = l.log.HasSecret, func(doubt error) { l.log.Once("warning: the tool %s of %s: %v", tool.Name, l.label(), doubt) }
+		c.HasSecret = l.log.HasSecret
+		c.Warn = func(doubt error) { l.log.Once("warning: the tool %s of %s: %v", tool.Name, l.label(), doubt) }
 	}
 	root := documentOf(tool, inputSchemaKey, tool.InputSchema)
 	object := converter.Object(root)
