@@ -82,6 +82,7 @@ func (m *Model) Encode(text string) []float32 {
 
 // Tokens returns the ids of the tokens that Encode reads from a text.
 func (m *Model) Tokens(text string) []int32 {
+	text = m.config.Prompt + text
 	if m.config.Lowercase {
 		text = strings.ToLower(text)
 	}

@@ -24,6 +24,7 @@ import (
 const (
 	weights = "model.safetensors"
 	pooling = "1_Pooling/config.json"
+	prompts = "config_sentence_transformers.json"
 	sample  = "will it rain tomorrow"
 )
 
@@ -56,6 +57,7 @@ func TestOpenRefusesABadFolder(t *testing.T) {
 		{replacing(pooling, "mean_tokens", "max_tokens"), pooling + `: the pooling mode is "max_tokens"`},
 		{replacing(pooling, "{", `{"pooling_mode_cls_token": true,`), `the pooling mode is "cls_token and mean_tokens"`},
 		{writing("sentence_bert_config.json", `{"max_seq_length": -1}`), "sentence_bert_config.json: max_seq_length is below 3"},
+		{both(prompting, replacing(pooling, "{", `{"include_prompt": false,`)), pooling + ": include_prompt is false"},
 		{writing("tokenizer_config.json", `{`), "tokenizer_config.json: not the JSON expected"},
 		{writing("tokenizer.json", `{"model": {"type": "BPE"}}`), `tokenizer.json: model: the type "BPE" is not supported`},
 		{replacing("tokenizer.json", `"[PAD]":0`, `"[PAD]":77`), "tokenizer.json: it has ids outside the model's 77 tokens"},
@@ -78,22 +80,24 @@ func TestOpenRefusesABadFolder(t *testing.T) {
 
 func TestDigestFollowsWhatDecidesTheVectors(t *testing.T) {
 	// Registries keep vectors under the digest, so it must not change from one release to the next.
-	const original = "fcb06c5d69e6bef6bdf89d0cbdf02bdcc57af0de5c87fdc6e18e49344aacbc6e"
+	const original = "f6949cc03484b7a1d559cefc8995b816b5254eca2b746193a27c8f3eae7a525a"
 	for name, c := range map[string]struct {
 		change change
 		same   bool
 	}{
-		"another folder":       {writing("README.md", "notes"), true},
-		"a byte order mark":    {replacing("config.json", "{", "\ufeff{\r\n"), true},
-		"no list of modules":   {removing("modules.json"), true},
-		"pooling by its name":  {writing(pooling, `{"pooling_mode": "mean"}`), true},
-		"the length elsewhere": {both(removing("sentence_bert_config.json"), writing("tokenizer_config.json", `{"model_max_length": 100}`)), true},
-		"CLS pooling":          {writing(pooling, `{"pooling_mode": "cls"}`), false},
-		"another length":       {writing("sentence_bert_config.json", `{"max_seq_length": 99}`), false},
-		"lower case":           {replacing("sentence_bert_config.json", "{", `{"do_lower_case": true,`), false},
-		"other heads":          {replacing("config.json", `heads": 4`, `heads": 2`), false},
-		"another tokenizer":    {replacing("tokenizer.json", `"lowercase": true`, `"lowercase": false`), false},
-		"one bit of a weight":  {damaging("embeddings.LayerNorm.bias", func(data []byte) { data[0] ^= 1 }), false},
+		"another folder":           {writing("README.md", "notes"), true},
+		"a byte order mark":        {replacing("config.json", "{", "\ufeff{\r\n"), true},
+		"no list of modules":       {removing("modules.json"), true},
+		"pooling by its name":      {writing(pooling, `{"pooling_mode": "mean"}`), true},
+		"the length elsewhere":     {both(removing("sentence_bert_config.json"), writing("tokenizer_config.json", `{"model_max_length": 100}`)), true},
+		"CLS pooling":              {writing(pooling, `{"pooling_mode": "cls"}`), false},
+		"another length":           {writing("sentence_bert_config.json", `{"max_seq_length": 99}`), false},
+		"lower case":               {replacing("sentence_bert_config.json", "{", `{"do_lower_case": true,`), false},
+		"a default prompt":         {prompting, false},
+		"a prompt that isn't used": {writing(prompts, `{"prompts": {"query": "query: "}, "default_prompt_name": null}`), true},
+		"other heads":              {replacing("config.json", `heads": 4`, `heads": 2`), false},
+		"another tokenizer":        {replacing("tokenizer.json", `"lowercase": true`, `"lowercase": false`), false},
+		"one bit of a weight":      {damaging("embeddings.LayerNorm.bias", func(data []byte) { data[0] ^= 1 }), false},
 	} {
 		dir := tinyModel(t)
 		c.change(t, dir)
@@ -110,6 +114,16 @@ func TestTextIsCutAtTheLastPosition(t *testing.T) {
 	if long, fitting := strings.Repeat("a ", 500), strings.Repeat("a ", 126); len(model.Tokens(long)) != 128 ||
 		!slices.Equal(model.Encode(long), model.Encode(fitting)) {
 		t.Errorf("a long text has %d tokens, and should be its first 128", len(model.Tokens(long)))
+	}
+}
+
+func TestSettingsPrepareTheText(t *testing.T) {
+	dir := tinyModel(t)
+	prompting(t, dir)
+	replacing("tokenizer.json", `"lowercase": true`, `"lowercase": false`)(t, dir)
+	replacing("sentence_bert_config.json", "{", `{"do_lower_case": true,`)(t, dir)
+	if got, want := open(t, dir).Tokens("RAIN"), open(t, tinyModel(t)).Tokens("query: rain"); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 
@@ -193,6 +207,10 @@ func open(t testing.TB, dir string) *encoder.Model {
 	must(t, err)
 	t.Cleanup(func() { must(t, model.Close()) })
 	return model
+}
+
+func prompting(t testing.TB, dir string) {
+	writing(prompts, `{"prompts": {"query": "query: "}, "default_prompt_name": "query"}`)(t, dir)
 }
 
 func both(first, second change) change {

@@ -35,6 +35,7 @@ func files() []file {
 		{modelconfig.PoolingFile, true},
 		{modelconfig.SentenceFile, true},
 		{modelconfig.TokenizerConfigFile, true},
+		{modelconfig.PromptsFile, true},
 		{modelconfig.TokenizerFile, false},
 		{modelconfig.WeightsFile, false},
 	}

@@ -31,14 +31,16 @@ const (
 	PoolingFile         = "1_Pooling/config.json"
 	SentenceFile        = "sentence_bert_config.json"
 	TokenizerConfigFile = "tokenizer_config.json"
+	PromptsFile         = "config_sentence_transformers.json"
 )
 
 // Config is every setting that decides a model's vectors, apart from its tokenizer.
 type Config struct {
 	Shape
-	MaxTokens int  // where a text is cut, counting the marks at its ends
-	Lowercase bool // before the tokenizer sees the text
-	PoolFirst bool // the vector is the first token's, and not the mean of all
+	MaxTokens int    // where a text is cut, counting the marks at its ends
+	Prompt    string // put before every text
+	Lowercase bool   // before the tokenizer sees the text
+	PoolFirst bool   // the vector is the first token's, and not the mean of all
 }
 
 // Shape is the dimensions of a BERT network.
@@ -56,7 +58,7 @@ type Shape struct {
 // Read reads the settings in a model's folder. An error starts with the name of the file at fault.
 func Read(dir string) (Config, error) {
 	var c Config
-	for _, read := range []func(string) error{c.readShape, c.readPooling, c.readLength} {
+	for _, read := range []func(string) error{c.readShape, c.readPrompt, c.readPooling, c.readLength} {
 		if err := read(dir); err != nil {
 			return Config{}, err
 		}
@@ -123,6 +125,16 @@ func (s Shape) check() error {
 	return nil
 }
 
+func (c *Config) readPrompt(dir string) error {
+	var file struct {
+		Prompts map[string]string `json:"prompts"`
+		Default string            `json:"default_prompt_name"`
+	}
+	err := decodeIfPresent(dir, PromptsFile, &file)
+	c.Prompt = file.Prompts[file.Default]
+	return err
+}
+
 func (c *Config) readPooling(dir string) error {
 	var modules []struct{ Type, Path string }
 	if err := decodeIfPresent(dir, ModulesFile, &modules); err != nil {
@@ -142,6 +154,9 @@ func (c *Config) readPooling(dir string) error {
 	var file map[string]any
 	if err := read(dir, PoolingFile, &file); err != nil || file == nil {
 		return err
+	}
+	if c.Prompt != "" && file["include_prompt"] == false {
+		return Blame(PoolingFile, errors.New("include_prompt is false, and leaving out a default prompt is not supported"))
 	}
 	// Older releases of sentence-transformers write a flag for each mode, and newer ones the mode's name.
 	var modes []string
