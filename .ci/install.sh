@@ -49,5 +49,8 @@ install_tool govulncheck 1.11.0 golang.org/x/vuln ./cmd/govulncheck
 docker compose version >/dev/null 2>&1 || install_tool docker-compose 5.5.1 github.com/docker/compose/v5 ./cmd conda
 
 go mod download
+# Built first, because Go keeps its own cache below XDG_CACHE_HOME too.
+go build -o "$tools/bin/prefetch" ./internal/encoder/hub/prefetch
+XDG_CACHE_HOME=$SKILL_MODELS prefetch english multilingual
 npm --prefix sdk/typescript ci --no-audit --no-fund
 npm --prefix test/bridges ci --no-audit --no-fund

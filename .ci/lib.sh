@@ -4,6 +4,8 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 tools=${CI_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/skill-registry-ci}
 PATH=$tools/bin:$PATH
+# The cache folder in which tests find the real search models.
+export SKILL_MODELS=$tools/models
 
 fail() {
   echo "${0##*/}: $*" >&2
