@@ -1,0 +1,33 @@
+"""Run all-MiniLM-L6-v2 in ONNX Runtime, in fp32 on one thread, for main.go.
+
+Each line of standard input is a JSON list of tokens. Each line of output has their vector, and the thread's time in nanoseconds.
+Only the network is timed: tokenizing and pooling, which the encoder's time includes, are left out.
+"""
+
+import json
+import sys
+import time
+
+import numpy
+import onnxruntime
+from huggingface_hub import hf_hub_download
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+def main() -> None:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    session = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"), options, providers=["CPUExecutionProvider"])
+    for line in sys.stdin:
+        ids = numpy.array([json.loads(line)], dtype=numpy.int64)
+        inputs = {"input_ids": ids, "attention_mask": numpy.ones_like(ids), "token_type_ids": numpy.zeros_like(ids)}
+        began = time.thread_time_ns()
+        states = session.run(None, inputs)[0]
+        elapsed = time.thread_time_ns() - began
+        mean = states[0].mean(axis=0)
+        print(json.dumps({"vector": (mean / numpy.linalg.norm(mean)).tolist(), "time": elapsed}), flush=True)
+
+
+if __name__ == "__main__":
+    main()
