@@ -16,6 +16,7 @@ MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 def main() -> None:
+    onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     session = onnxruntime.InferenceSession(hf_hub_download(MODEL, "onnx/model.onnx"), options, providers=["CPUExecutionProvider"])

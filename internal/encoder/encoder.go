@@ -1,7 +1,8 @@
 // Package encoder turns text into vectors of its meaning, with a BERT model as sentence-transformers saves it.
 //
 // Package hub finds and downloads a model's folder, modelconfig reads its settings, tokenizer cuts text into
-// tokens, and kernel does the arithmetic. Here the weights are mapped (weights.go) and the network is run (bert.go).
+// tokens, and kernel does the arithmetic. Here the weights are mapped (weights.go), given their roles
+// (network.go) and run (bert.go).
 package encoder
 
 import (
@@ -38,28 +39,39 @@ func Open(dir string) (*Model, error) {
 	return m, nil
 }
 
+// CheckSettings reports what Open would refuse in a folder, leaving the weights aside.
+func CheckSettings(dir string) error {
+	_, _, err := readSettings(dir)
+	return err
+}
+
+// readSettings returns a model that lacks its weights, and the tokenizer's file.
+func readSettings(dir string) (m *Model, definition []byte, err error) {
+	m = new(Model)
+	if m.config, err = modelconfig.Read(dir); err != nil {
+		return nil, nil, err
+	}
+	if definition, err = modelconfig.ReadFile(dir, modelconfig.TokenizerFile); err != nil {
+		return nil, nil, err
+	}
+	m.tokenizer, err = tokenizer.Parse(definition, m.config.Vocabulary)
+	return m, definition, modelconfig.Blame(modelconfig.TokenizerFile, err)
+}
+
 func open(dir string) (*Model, error) {
-	config, err := modelconfig.Read(dir)
+	m, definition, err := readSettings(dir)
 	if err != nil {
 		return nil, err
-	}
-	m := &Model{config: config}
-	definition, err := modelconfig.ReadFile(dir, modelconfig.TokenizerFile)
-	if err != nil {
-		return nil, err
-	}
-	if m.tokenizer, err = tokenizer.Parse(definition, config.Vocabulary); err != nil {
-		return nil, modelconfig.Blame(modelconfig.TokenizerFile, err)
 	}
 	if m.weights, err = openWeights(dir); err != nil {
 		return nil, modelconfig.Blame(modelconfig.WeightsFile, err)
 	}
-	if m.network, err = loadNetwork(m.weights, config.Shape, kernel.Fastest()); err != nil {
+	if m.network, err = loadNetwork(m.weights, m.config.Shape, kernel.Fastest()); err != nil {
 		_ = m.Close()
 		return nil, modelconfig.Blame(modelconfig.WeightsFile, err)
 	}
 	// Stored vectors are kept under the digest, so a change to this line makes every registry compute them again.
-	digest := sha256.Sum256(fmt.Appendf(nil, "%v %x %x", config, sha256.Sum256(definition), m.weights.sum))
+	digest := sha256.Sum256(fmt.Appendf(nil, "%v %x %x", m.config, sha256.Sum256(definition), m.weights.sum))
 	m.digest = hex.EncodeToString(digest[:])
 	return m, nil
 }

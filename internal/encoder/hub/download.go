@@ -24,7 +24,7 @@ var ErrUnsupported = errors.New("the model can't be used")
 // its progress. A failure leaves no bad cache. Several processes may call it at once.
 func Download(ctx context.Context, name string, log *slog.Logger) error {
 	m, err := resolve(name)
-	if err != nil || m.id == "" {
+	if err != nil || len(m.missing()) == 0 {
 		return err
 	}
 	source, err := newSource(log.With("model", m.id))
@@ -54,7 +54,7 @@ func (m model) download(ctx context.Context, from *source) error {
 	}
 	defer os.RemoveAll(staging) //nolint:errcheck // The next download tries again.
 
-	missing := m.missing()
+	missing := m.missing() // again, as another process may have held the lock
 	if len(missing) == 0 {
 		return nil
 	}
@@ -72,30 +72,36 @@ func (m model) download(ctx context.Context, from *source) error {
 	return nil
 }
 
-// stage downloads a file. A model with no pin is checked as it arrives, and its settings before the large files.
+// stage downloads a file, and checks it.
 func (m model) stage(ctx context.Context, from *source, f file, staging string) error {
-	if m.sums == nil && f.name == modelconfig.TokenizerFile {
-		if _, err := modelconfig.Read(staging); err != nil {
-			return refusal(err)
-		}
-	}
 	err := from.fetch(ctx, m, f.name, filepath.Join(staging, f.name))
 	if err != nil && (!f.optional || !errors.Is(err, errNotFound)) {
 		return fmt.Errorf("%s: %w", f.name, err)
 	}
-	if m.sums == nil && f.name == modelconfig.WeightsFile {
+	if m.sums != nil {
+		return nil
+	}
+	// A model with no pin is read as far as it has arrived, so that one of the wrong kind costs no large download.
+	switch f.name {
+	case modelconfig.ArchitectureFile:
+		_, err = modelconfig.Read(staging)
+		return refusal(err)
+	case modelconfig.TokenizerFile:
+		return refusal(encoder.CheckSettings(staging))
+	case modelconfig.WeightsFile:
 		opened, err := encoder.Open(staging)
 		if err != nil {
 			return errors.Unwrap(err) // without the name of the staging folder
 		}
 		return opened.Close()
+	default:
+		return nil
 	}
-	return nil
 }
 
 // refusal tells a model of the wrong kind from an answer that is no JSON at all, such as a proxy's page.
 func refusal(err error) error {
-	if _, damaged := errors.AsType[*json.SyntaxError](err); damaged {
+	if _, damaged := errors.AsType[*json.SyntaxError](err); damaged || err == nil {
 		return err
 	}
 	return fmt.Errorf("%w: %w", ErrUnsupported, err)

@@ -214,17 +214,23 @@ func TestADownloadThatStallsIsEnded(t *testing.T) {
 	m.checkEmpty(t)
 }
 
-func TestAnotherArchitectureIsRefusedBeforeItsLargeFiles(t *testing.T) {
-	m := newMirror(t)
-	write(t, m.folder, "config.json", `{"model_type": "mpnet"}`)
-	err := hub.Download(t.Context(), id, quiet)
-	if !errors.Is(err, hub.ErrUnsupported) || !strings.Contains(err.Error(), `config.json: model_type is "mpnet"`) {
-		t.Errorf("got %v", err)
+func TestAModelOfAnotherKindIsRefusedBeforeItsWeights(t *testing.T) {
+	for _, c := range []struct{ file, content, want, last string }{
+		{"config.json", `{"model_type": "mpnet"}`, `model_type is "mpnet"`, "config.json"},
+		{"modules.json", `[{"type": "Dense"}]`, `the module "Dense"`, "tokenizer.json"},
+		{"tokenizer.json", `{"model": {"type": "BPE"}}`, `model: the type "BPE"`, "tokenizer.json"},
+	} {
+		m := newMirror(t)
+		write(t, m.folder, c.file, c.content)
+		err := hub.Download(t.Context(), id, quiet)
+		if !errors.Is(err, hub.ErrUnsupported) || !strings.Contains(err.Error(), c.file+": "+c.want) {
+			t.Errorf("got %v, want %q", err, c.want)
+		}
+		if asked := m.asked(); !strings.HasSuffix(asked[len(asked)-1], "/main/"+c.last) {
+			t.Errorf("the hub was asked for %s", asked)
+		}
+		m.checkEmpty(t)
 	}
-	if asked := strings.Join(m.asked(), " "); strings.Contains(asked, weights) || strings.Contains(asked, "tokenizer.json") {
-		t.Errorf("the hub was asked for %s", asked)
-	}
-	m.checkEmpty(t)
 }
 
 func TestLeftoversAreReplaced(t *testing.T) {

@@ -6,7 +6,8 @@ import (
 	"golang.org/x/text/unicode/rangetable"
 )
 
-// hasCategory follows the tokenizers library, whose categories are those of Unicode 8: later characters have none.
+// hasCategory follows the 0.x releases of the tokenizers library, which sentence-transformers uses.
+// Their categories are those of Unicode 8, so later characters have none.
 func hasCategory(r rune, categories ...*unicode.RangeTable) bool {
 	switch r { // These have changed their category since. A character of the old one stands in.
 	case 0x166d, 0x111c9:

@@ -1,7 +1,9 @@
-// Package tokenizer cuts text into a model's tokens, exactly as Hugging Face's tokenizers library does.
+// Package tokenizer cuts text into a model's tokens, as Hugging Face's tokenizers library does.
 //
 // It reads the parts of tokenizer.json that BERT sentence encoders use, and refuses the rest. Text passes through
 // a normalizer, is split into words, and each word is cut into pieces by WordPiece or Unigram.
+//
+// The Go port of that library, sugarme/tokenizer, logs, makes a folder and may exit as soon as it is imported.
 package tokenizer
 
 import (
@@ -12,7 +14,7 @@ import (
 	"strings"
 )
 
-// maxBytes bounds the work for one text. It is a hundred times what the tokens of any model cover in real text.
+// maxBytes bounds the work for one text. It is about a hundred times what 512 tokens cover in real text.
 const maxBytes = 256 << 10
 
 // A Tokenizer is safe for concurrent use.
