@@ -50,7 +50,7 @@ func TestOpenRefusesABadFolder(t *testing.T) {
 		{replacing("config.json", `{`, `{"is_decoder": true,`), "config.json: is_decoder"},
 		{replacing("config.json", `{`, `{"layer_norm_eps": 0,`), "config.json: layer_norm_eps"},
 		{replacing("config.json", `heads": 4`, `heads": 5`), "config.json: hidden_size, 32, must divide into 5 heads"},
-		{replacing("config.json", `layers": 2`, `layers": 2000000000`), weights + ": the tensor encoder.layer.2.attention.self.query.weight is missing"},
+		{replacing("config.json", `layers": 2`, `layers": 2000000000`), "encoder.layer.2.attention.self.query.weight is missing"},
 		{replacing("config.json", `layers": 2`, `layers": 1`), weights + ": it has more layers than the 1 that config.json states"},
 		{replacing("config.json", `size": 50`, `size": 64`), "has the shape [50 32], but config.json implies [64 32]"},
 		{replacing("modules.json", "models.Pooling", "models.Dense"), `modules.json: the module "sentence_transformers.models.Dense"`},
@@ -68,7 +68,7 @@ func TestOpenRefusesABadFolder(t *testing.T) {
 		{replacing(weights, `"F32"`, `"I32"`), "is of type I32"},
 		{damaging(query, func(data []byte) { copy(data[400:], "\xff\xff\xff\xff") }), query + " is corrupt: it holds the value NaN"},
 		{damaging(query, func(data []byte) { clear(data) }), query + " is corrupt: it holds only zeros"},
-		{damaging("embeddings.word_embeddings.weight", func(data []byte) { copy(data[len(data)-4:], "junk") }), "is corrupt: it holds the value 2.8"},
+		{damaging("embeddings.word_embeddings.weight", func(data []byte) { copy(data[len(data)-4:], "junk") }), "the value 2.8"},
 	} {
 		dir := tinyModel(t)
 		c.change(t, dir)
@@ -89,7 +89,7 @@ func TestDigestFollowsWhatDecidesTheVectors(t *testing.T) {
 		"a byte order mark":        {replacing("config.json", "{", "\ufeff{\r\n"), true},
 		"no list of modules":       {removing("modules.json"), true},
 		"pooling by its name":      {writing(pooling, `{"pooling_mode": "mean"}`), true},
-		"the length elsewhere":     {both(removing("sentence_bert_config.json"), writing("tokenizer_config.json", `{"model_max_length": 100}`)), true},
+		"length elsewhere":         {limitingTokenizer("100"), true},
 		"CLS pooling":              {writing(pooling, `{"pooling_mode": "cls"}`), false},
 		"another length":           {writing("sentence_bert_config.json", `{"max_seq_length": 99}`), false},
 		"lower case":               {replacing("sentence_bert_config.json", "{", `{"do_lower_case": true,`), false},
@@ -109,7 +109,7 @@ func TestDigestFollowsWhatDecidesTheVectors(t *testing.T) {
 
 func TestTextIsCutAtTheLastPosition(t *testing.T) {
 	dir := tinyModel(t)
-	both(removing("sentence_bert_config.json"), writing("tokenizer_config.json", `{"model_max_length": 1000000000000000019884624838656}`))(t, dir)
+	limitingTokenizer("1000000000000000019884624838656")(t, dir)
 	model := open(t, dir)
 	if long, fitting := strings.Repeat("a ", 500), strings.Repeat("a ", 126); len(model.Tokens(long)) != 128 ||
 		!slices.Equal(model.Encode(long), model.Encode(fitting)) {
@@ -211,6 +211,11 @@ func open(t testing.TB, dir string) *encoder.Model {
 
 func prompting(t testing.TB, dir string) {
 	writing(prompts, `{"prompts": {"query": "query: "}, "default_prompt_name": "query"}`)(t, dir)
+}
+
+// limitingTokenizer leaves the length to the tokenizer's settings, as newer releases of sentence-transformers do.
+func limitingTokenizer(length string) change {
+	return both(removing("sentence_bert_config.json"), writing("tokenizer_config.json", `{"model_max_length": `+length+`}`))
 }
 
 func both(first, second change) change {

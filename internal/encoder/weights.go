@@ -90,7 +90,8 @@ func (w *weightsFile) tensor(name string, shape ...int) (tensor, error) {
 	case !ok:
 		return tensor{}, fmt.Errorf("the tensor %s is missing", name)
 	case fmt.Sprint(info.Shape) != fmt.Sprint(shape):
-		return tensor{}, fmt.Errorf("the tensor %s has the shape %v, but %s implies %v", name, info.Shape, modelconfig.ArchitectureFile, shape)
+		return tensor{}, fmt.Errorf("the tensor %s has the shape %v, but %s implies %v",
+			name, info.Shape, modelconfig.ArchitectureFile, shape)
 	case !slices.Contains([]safetensors.DType{safetensors.F32, safetensors.F16, safetensors.BF16}, info.DType):
 		return tensor{}, fmt.Errorf("the tensor %s is of type %v, and only F32, F16 and BF16 are supported", name, info.DType)
 	}

@@ -52,7 +52,7 @@ func (m model) download(ctx context.Context, from *source) error {
 	if err := os.RemoveAll(staging); err != nil {
 		return err
 	}
-	defer os.RemoveAll(staging) //nolint:errcheck // The next download tries again.
+	defer os.RemoveAll(staging)
 
 	missing := m.missing() // again, as another process may have held the lock
 	if len(missing) == 0 {

@@ -21,7 +21,7 @@ import (
 // The files that every model has.
 const (
 	ArchitectureFile = "config.json"
-	TokenizerFile    = "tokenizer.json"
+	TokenizerFile    = "tokenizer.json" //nolint:gosec // Not that kind of token.
 	WeightsFile      = "model.safetensors"
 )
 
@@ -30,7 +30,7 @@ const (
 	ModulesFile         = "modules.json"
 	PoolingFile         = "1_Pooling/config.json"
 	SentenceFile        = "sentence_bert_config.json"
-	TokenizerConfigFile = "tokenizer_config.json"
+	TokenizerConfigFile = "tokenizer_config.json" //nolint:gosec // Not that kind of token.
 	PromptsFile         = "config_sentence_transformers.json"
 )
 

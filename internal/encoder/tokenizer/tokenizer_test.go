@@ -97,12 +97,13 @@ func TestParseRefusesWhatItWouldMisread(t *testing.T) {
 		{"normalizer", precompiled(smallCharsMap()[:100]), "normalizer: precompiled_charsmap is cut short"},
 		{"pre_tokenizer", `{"type": "Sequence", "pretokenizers": [{"type": "ByteLevel"}]}`, `pre_tokenizer: the type "ByteLevel"`},
 		{"pre_tokenizer", `{"type": "Metaspace", "replacement": "▁", "prepend_scheme": "first"}`, "pre_tokenizer: only a Metaspace that"},
-		{"post_processor", `{"type": "TemplateProcessing", "single": [{"Sequence": {"id": "A"}}]}`, "post_processor: it must put one token"},
+		{"post_processor", `{"type": "TemplateProcessing", "single": [{"Sequence": {"id": "A"}}]}`, "post_processor: it must"},
 		{"post_processor", `{"type": "BertProcessing", "cls": ["<s>", -1], "sep": ["</s>", 1]}`, "ids outside the model's 12 tokens"},
 		{"added_tokens", `[{"id": 12, "content": "x"}]`, "ids outside the model's 12 tokens"},
 		{"added_tokens", `[{"id": 3, "content": "x", "single_word": true}]`, "added_tokens: single_word"},
 	} {
-		if _, err := Parse(definition(map[string]string{c.part: c.value}), len(pieces)); err == nil || !strings.Contains(err.Error(), c.want) {
+		_, err := Parse(definition(map[string]string{c.part: c.value}), len(pieces))
+		if err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.80s: got %v, want %q", c.value, err, c.want)
 		}
 	}
