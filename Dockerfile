@@ -3,6 +3,7 @@ ARG GO_IMAGE=golang:1.26-alpine
 ARG BASE_IMAGE=gcr.io/distroless/static-debian12:nonroot
 
 FROM ${GO_IMAGE} AS build
+WORKDIR /cache
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
@@ -13,8 +14,10 @@ RUN CGO_ENABLED=0 go build -trimpath -o /registry \
 
 FROM ${BASE_IMAGE}
 COPY --from=build /registry /usr/local/bin/registry
+# Search models are downloaded here. A volume takes the folder's owner.
+COPY --from=build --chown=65532:65532 /cache /cache
 USER 65532:65532
-ENV REGISTRY_ADDR=0.0.0.0:8080
+ENV REGISTRY_ADDR=0.0.0.0:8080 XDG_CACHE_HOME=/cache
 EXPOSE 8080
 HEALTHCHECK --interval=5s --timeout=5s --start-period=60s CMD ["registry", "health"]
 ENTRYPOINT ["registry"]

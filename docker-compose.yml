@@ -17,6 +17,10 @@ services:
       REGISTRY_PUBLIC_URL: ${REGISTRY_PUBLIC_URL:-http://127.0.0.1:${REGISTRY_PORT:-8080}}
       REGISTRY_ADMIN_TOKEN: ${REGISTRY_ADMIN_TOKEN:-}
       REGISTRY_DEMO: ${REGISTRY_DEMO:-}
+      # Set it to nothing to search by words alone.
+      REGISTRY_SEARCH_MODEL: ${REGISTRY_SEARCH_MODEL-english}
+    volumes:
+      - models:/cache
     ports:
       - 127.0.0.1:${REGISTRY_PORT:-8080}:8080
     depends_on:
@@ -47,4 +51,5 @@ services:
     restart: unless-stopped
 
 volumes:
+  models:
   postgres:

@@ -86,8 +86,12 @@ paths:
       parameters:
         - name: q
           in: query
-          description: "Plain words. Any of them may match, and the best matches come first."
+          description: "Plain words. Any of them may match, and the best matches come first. With a search model, so do the skills closest in meaning."
           schema: {type: string, maxLength: 2000}
+        - name: match
+          in: query
+          description: "`words` searches as a registry with no search model does. `hybrid`, the default, uses meaning too where it can."
+          schema: {type: string, enum: [hybrid, words]}
         - {"$ref": "#/components/parameters/Type"}
         - name: access
           in: query
@@ -1286,6 +1290,9 @@ components:
         digest: {type: string}
         published_at: {type: string, format: date-time}
         score: {type: number, description: "With `q`. Comparable only within one search."}
+        matched:
+          type: string
+          description: "With `q`: `words` if the skill has a word of the query, or `meaning` if it is only among the closest in meaning."
     Trust:
       type: object
       description: Signed edition only.
@@ -1300,6 +1307,9 @@ components:
         skills: {type: array, items: {"$ref": "#/components/schemas/Entry"}}
         total: {type: integer, description: "All matches, on every page."}
         next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+        match:
+          type: string
+          description: "With `q`, if the registry has a search model: `hybrid`, or `words` if that was asked for or the model was unavailable."
         protocol: {"$ref": "#/components/schemas/Protocol"}
         descriptors:
           type: array

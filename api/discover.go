@@ -16,7 +16,7 @@ import (
 func (h *Handler) discoverRoutes(r routes) {
 	r.get("/.well-known/skill-sharing", "type*", index)
 	r.get("/accounts/:name/.well-known/skill-sharing", "type*", index)
-	r.get("/skills", "q type* access* auth* tag* account* prefix* trust protocol include limit cursor", searchSkills)
+	r.get("/skills", "q type* access* auth* tag* account* prefix* trust protocol match include limit cursor", h.searchSkills)
 	r.get("/skills/:id", "version protocol", getSkill)
 	r.get("/skills/:id/-/versions", paged, listVersions)
 	r.get("/skills/:id/-/diff", "from to", diffVersions)
@@ -39,9 +39,9 @@ func (x *call) protocolMember() string {
 	return `"protocol":{"version":"` + x.Session.Edition().Traits().ProtocolVersion + `"}`
 }
 
-func searchSkills(x *call) error {
+func (h *Handler) searchSkills(x *call) error {
 	q := &x.query
-	ask := discover.Query{Text: q.Get("q"), Page: q.page(), Filter: catalog.Filter{
+	ask := discover.Query{Text: q.Get("q"), Match: q.Get("match"), Page: q.page(), Filter: catalog.Filter{
 		Types: q.Values["type"], Access: q.Values["access"], Auth: q.Values["auth"], Tags: q.Values["tag"],
 		Accounts: q.Values["account"], Prefixes: q.Values["prefix"], Protocol: q.Get("protocol"), Trust: q.Get("trust"),
 	}}
@@ -52,7 +52,7 @@ func searchSkills(x *call) error {
 	if q.err != nil {
 		return q.err
 	}
-	listing, err := discover.Search(x.Session, ask)
+	listing, err := h.service.Discover.Search(x.Context(), x.Session, ask)
 	if err != nil {
 		return err
 	}

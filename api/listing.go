@@ -76,6 +76,9 @@ func (enc *listingEncoder) encode(buf []byte, flush func([]byte) error) ([]byte,
 	if enc.totals {
 		buf = strconv.AppendInt(append(buf, `,"total":`...), int64(enc.Total), 10)
 	}
+	if enc.Match != "" {
+		buf = append(append(append(buf, `,"match":"`...), enc.Match...), '"')
+	}
 	if enc.NextCursor != "" {
 		buf = append(append(append(buf, `,"next_cursor":"`...), enc.NextCursor...), '"')
 	}

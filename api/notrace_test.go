@@ -187,7 +187,7 @@ func (a asker) questions(t *rapid.T, route *echo.Route) []question {
 		"protocol": {protocol}, "include": {"details"}, "limit": {"1", "2"}, "cursor": {""}, "wait": {"0"}, "version": versions, "from": versions, "to": versions,
 		"actor": {"owner"}, "credential": {"x"}, "action": {"skill"}, "target": ids, "since": {"2000-01-01T00:00:00Z"}, "until": {"2999-01-01T00:00:00Z"},
 		":id": ids, "*": ids, ":name": {"owner", "caller"}, ":version": hiddenVersions,
-		"dry_run": {"true", "false"}, "strict": {"all"}, "widen": {"true"}, "cascade": {"true"},
+		"match": {"words", "hybrid"}, "dry_run": {"true", "false"}, "strict": {"all"}, "widen": {"true"}, "cascade": {"true"},
 		"status": {"yanked"}, "reason": {"old"}, "name": {"owner", "x"}, "disabled": {"true"}, "scopes": {"read"}, "expires_at": {"2999-01-01T00:00:00Z"},
 		"issuer": {"https://issuer.example"}, "claims": {"sub"}, "grantee": {"*", "bystander"}, "skill": hiddenIDs,
 		"domain": {"owner.example"}, "url": {"https://owner.example"}, "interval_seconds": {"60"}, "next": {"/ui/skills/owner/secret"}, "token": {"x"},

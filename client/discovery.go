@@ -28,7 +28,9 @@ func (c *Client) AccountIndex(ctx context.Context, account string, types ...skil
 // Tags, and any one value of each other list.
 type Query struct {
 	// Text is plain words. Any of them may match, and the best matches come first.
-	Text     string
+	Text string
+	// Match is wire.MatchWords to search as a registry with no search model does.
+	Match    string
 	Types    []skill.CapabilityType
 	Access   []skill.Access
 	Auth     []skill.AuthType
@@ -48,7 +50,7 @@ type Query struct {
 }
 
 func (q Query) request() *apiRequest {
-	r := route(http.MethodGet, "skills").param("q", q.Text).
+	r := route(http.MethodGet, "skills").param("q", q.Text).param("match", q.Match).
 		param("type", paramValues(q.Types)...).param("access", paramValues(q.Access)...).param("auth", paramValues(q.Auth)...).
 		param("tag", q.Tags...).param("account", q.Accounts...).param("prefix", q.Prefixes...).
 		param("trust", q.Trust).param("protocol", q.Protocol).param("cursor", q.Cursor)

@@ -123,10 +123,12 @@ func beginSnapshot(ctx context.Context, conn *pgx.Conn) ([]backup.Table, error) 
 const headTable = `to_regclass(quote_ident(current_schema()) || '.head')`
 
 // registryTables selects from the database's catalog, so that a later table can't be forgotten.
-// What an extension or another role keeps in the same schema is not the registry's.
+// What an extension or another role keeps in the same schema is not the registry's, and
+// a table that is marked as derived is filled again by the registry itself.
 const registryTables = `
 	SELECT c.oid, c.relname FROM pg_class c JOIN pg_class head USING (relnamespace, relowner)
 	WHERE head.oid = ` + headTable + ` AND c.relkind = 'r' AND c.relname <> '` + goose.DefaultTablename + `'
+		AND obj_description(c.oid, 'pg_class') IS DISTINCT FROM 'derived'
 		AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e')`
 
 func listTables(ctx context.Context, conn *pgx.Conn) ([]backup.Table, error) {

@@ -47,7 +47,21 @@ type Details struct {
 	Digest         string         `json:"digest,omitzero"`
 	PublishedAt    time.Time      `json:"published_at"`
 	Score          float32        `json:"score,omitzero"`
+	// Matched says, in a search, why the skill is a result: MatchedWords or MatchedMeaning.
+	Matched string `json:"matched,omitzero"`
 }
+
+// The values of Details.Matched.
+const (
+	MatchedWords   = "words"   // it has a word of the query
+	MatchedMeaning = "meaning" // it has none, and is only among the closest in meaning
+)
+
+// The values of SkillList.Match, and of a search's match parameter.
+const (
+	MatchWords  = "words"
+	MatchHybrid = "hybrid" // by words and by meaning
+)
 
 // Trust is the outcome of verifying a descriptor's proof, in the signed edition.
 type Trust struct {
@@ -66,6 +80,8 @@ type SkillList struct {
 	Skills     []Entry `json:"skills"`
 	Total      int     `json:"total"`
 	NextCursor string  `json:"next_cursor,omitzero"`
+	// Match says how a search was ranked, if the registry has a search model: MatchHybrid or MatchWords.
+	Match string `json:"match,omitzero"`
 
 	// Signed edition only.
 	Protocol    *skill.Protocol   `json:"protocol,omitzero"`

@@ -387,6 +387,24 @@ func (e UnavailableErrorErrorCode) Valid() bool {
 	}
 }
 
+// Defines values for ListSkillsParamsMatch.
+const (
+	Hybrid ListSkillsParamsMatch = "hybrid"
+	Words  ListSkillsParamsMatch = "words"
+)
+
+// Valid indicates whether the value is a known member of the ListSkillsParamsMatch enum.
+func (e ListSkillsParamsMatch) Valid() bool {
+	switch e {
+	case Hybrid:
+		return true
+	case Words:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for ListSkillsParamsTrust.
 const (
 	ListSkillsParamsTrustUnverified ListSkillsParamsTrust = "unverified"
@@ -583,6 +601,9 @@ type Details struct {
 	Account  string    `json:"account"`
 	AuthType *AuthType `json:"auth_type,omitempty"`
 	Digest   *string   `json:"digest,omitempty"`
+
+	// Matched With `q`: `words` if the skill has a word of the query, or `meaning` if it is only among the closest in meaning.
+	Matched *string `json:"matched,omitempty"`
 
 	// Provider The provider's name.
 	Provider    *string   `json:"provider,omitempty"`
@@ -1010,6 +1031,9 @@ type SkillList struct {
 	// Descriptors Signed edition only: the descriptors of those of `skills` that the caller may read.
 	Descriptors *[]Descriptor `json:"descriptors,omitempty"`
 
+	// Match With `q`, if the registry has a search model: `hybrid`, or `words` if that was asked for or the model was unavailable.
+	Match *string `json:"match,omitempty"`
+
 	// NextCursor Pass it as `cursor` for the next page. Absent on the last.
 	NextCursor *string   `json:"next_cursor,omitempty"`
 	Protocol   *Protocol `json:"protocol,omitempty"`
@@ -1402,8 +1426,11 @@ type ListPrefixesParams struct {
 
 // ListSkillsParams defines parameters for ListSkills.
 type ListSkillsParams struct {
-	// Q Plain words. Any of them may match, and the best matches come first.
+	// Q Plain words. Any of them may match, and the best matches come first. With a search model, so do the skills closest in meaning.
 	Q *string `form:"q,omitempty" json:"q,omitempty"`
+
+	// Match `words` searches as a registry with no search model does. `hybrid`, the default, uses meaning too where it can.
+	Match *ListSkillsParamsMatch `form:"match,omitempty" json:"match,omitempty"`
 
 	// Type Any of these capability types.
 	Type *Type `form:"type,omitempty" json:"type,omitempty"`
@@ -1438,6 +1465,9 @@ type ListSkillsParams struct {
 	// Cursor The `next_cursor` of the page before.
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 }
+
+// ListSkillsParamsMatch defines parameters for ListSkills.
+type ListSkillsParamsMatch string
 
 // ListSkillsParamsTrust defines parameters for ListSkills.
 type ListSkillsParamsTrust string
@@ -4621,6 +4651,18 @@ func NewListSkillsRequest(server string, params *ListSkillsParams) (*http.Reques
 		if params.Q != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "q", *params.Q, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Match != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "match", *params.Match, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/skill"
@@ -25,6 +26,7 @@ type Catalog struct {
 	rounds    rounds
 	confirmed atomic.Int64 // when the head was last confirmed, in Unix nanoseconds
 	reloads   atomic.Int64
+	answered  atomic.Int64 // rounds that someone waited for
 	stop      func()
 
 	mu    sync.RWMutex
@@ -67,6 +69,7 @@ func (c *Catalog) apply(update *db.Update, rows []db.SkillVersion) {
 		c.wakeFeed()
 	}
 	c.state.advance(update)
+	c.state.changedAt = time.Now()
 }
 
 func (c *Catalog) wakeFeed() {

@@ -33,6 +33,7 @@ func (c *Catalog) follow(ctx context.Context) {
 		r := c.rounds.begin()
 		err := c.catchUp(ctx)
 		if r != nil {
+			c.answered.Add(1)
 			r.timer.Stop()
 			r.finish(err)
 		}
@@ -80,6 +81,11 @@ type Stats struct {
 	Revision int64
 	Lag      time.Duration // since it was last known to be current
 	Reloads  int64
+	// WithoutVectors counts the skills that can't be found by meaning. With no model, that is all.
+	WithoutVectors uint64
+	// Confirmations and ChangedAt show whether the replica is busy with reads, and with writes.
+	Confirmations int64
+	ChangedAt     time.Time
 }
 
 // Stats describes the catalog.
@@ -89,5 +95,6 @@ func (c *Catalog) Stats() Stats {
 	return Stats{
 		Skills: len(c.state.byKey), Revision: c.state.head.Revision,
 		Lag: time.Since(time.Unix(0, c.confirmed.Load())), Reloads: c.reloads.Load(),
+		WithoutVectors: c.state.vectors.missing.GetCardinality(), Confirmations: c.answered.Load(), ChangedAt: c.state.changedAt,
 	}
 }

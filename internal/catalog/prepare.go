@@ -92,6 +92,20 @@ func (p *preparer) prepare(row *db.SkillVersion) change {
 	return c
 }
 
+// Sentence returns the text of a version that gets a vector, unless it isn't listed. A skill that some
+// may list but not read has one vector for all, so that is made only from its index entry.
+func (c *Catalog) Sentence(row db.SkillVersion) (string, bool) {
+	var d summary
+	if !row.Live() || json.Unmarshal(row.Body, &d, jsontext.AllowDuplicateNames(true)) != nil {
+		return "", false
+	}
+	text := search.Text{Name: d.Name, Description: d.Description}
+	if policy.SightOf(c.edition, false, row.Access) != policy.Listed {
+		text.Inputs = d.Inputs
+	}
+	return text.Sentence(), true
+}
+
 func (p *preparer) entry(row *db.SkillVersion, d *summary) *Entry {
 	major, _, _ := strings.Cut(d.Protocol.Version, ".")
 	e := &Entry{

@@ -39,6 +39,10 @@ type Query struct {
 	Filter
 	After *search.Position // nil for the first page
 	Limit int              // 0 for all, which only a query without Text may ask
+	// Weights are those of a search's first page, for the pages after it.
+	Weights search.Weights
+	// Meaning makes a search hybrid. Its first page completes it, for the pages after it.
+	Meaning *search.Meaning
 }
 
 // A Hit is a skill as one caller sees it.
@@ -46,16 +50,20 @@ type Hit struct {
 	*Entry
 	Sight policy.Sight
 	Score float32
+	// ByMeaning says that it has none of a search's words.
+	ByMeaning bool
 }
 
 // A Listing is the answer to a Query. It doesn't change with the catalog, and holds no lock.
 type Listing struct {
 	Total int
 	// Next is where the next page begins, or nil.
-	Next *search.Position
+	Next    *search.Position
+	Weights search.Weights
 	// Hits can be walked more than once. With no limit it takes no memory of its own.
 	Hits iter.Seq[Hit]
 
+	nearest []string // the keys of the skills that match by meaning alone
 	domains map[string][]string
 	now     time.Time
 }
@@ -64,6 +72,11 @@ type Listing struct {
 func (l *Listing) Details(hit Hit) *wire.Details {
 	d := hit.details(hit.Sight, l.domains[hit.Account()], l.now)
 	d.Score = hit.Score
+	if hit.ByMeaning {
+		d.Matched = wire.MatchedMeaning
+	} else if hit.Score > 0 {
+		d.Matched = wire.MatchedWords
+	}
 	return d
 }
 
@@ -75,7 +88,7 @@ func (c *Catalog) List(caller policy.Caller, q *Query) (*Listing, error) {
 	}
 	var hits []Hit
 	if ranking != nil {
-		hits, l.Total = ranking.finish()
+		hits = ranking.finish(l)
 	} else {
 		hits = make([]Hit, 0, min(q.Limit+1, l.Total))
 		for hit := range l.Hits {
@@ -109,14 +122,14 @@ func (c *Catalog) beginList(caller policy.Caller, q *Query) (*Listing, *ranking,
 	if q.Text == "" || q.Limit == 0 || sel.total == 0 {
 		return l, nil, nil
 	}
-	return l, s.beginRanking(v, sel, search.Query{Text: q.Text, After: q.After, Limit: q.Limit + 1}), nil
+	return l, s.beginRanking(v, sel, q), nil
 }
 
 func (it item) hit(doc uint32, score float32) Hit {
 	if doc != it.doc {
-		return Hit{it.entry, policy.Listed, score}
+		return Hit{Entry: it.entry, Sight: policy.Listed, Score: score}
 	}
-	return Hit{it.entry, policy.Readable, score}
+	return Hit{Entry: it.entry, Sight: policy.Readable, Score: score}
 }
 
 // walk yields the selected items after a position, in order of key.
@@ -158,7 +171,16 @@ type Counts struct{ Types, Access, Tags []Count }
 
 // Count counts a query's matches by type, access and tag. Types are counted without the filter on
 // type, and access without that on access, so that each count is what choosing it would give.
+// By meaning, choosing it may give more, as the nearest skills are then chosen among fewer.
 func (c *Catalog) Count(caller policy.Caller, q *Query) (*Counts, error) {
+	var nearest []string
+	if q.Meaning != nil {
+		l, err := c.List(caller, q)
+		if err != nil {
+			return nil, err
+		}
+		nearest = l.nearest
+	}
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	s := c.state
@@ -172,7 +194,13 @@ func (c *Catalog) Count(caller policy.Caller, q *Query) (*Counts, error) {
 		if q.Text != "" && sel.total > 0 {
 			docs = s.index.Search(sel.confine(v, search.Query{Text: q.Text, Matches: true})).Matches
 		}
-		return s.count(by, roaring.FromDense(docs, true))
+		matches := roaring.FromDense(docs, true)
+		for _, key := range nearest {
+			if e := s.byKey[key]; e != nil {
+				matches.AddMany(slices.DeleteFunc(e.docs(), func(doc uint32) bool { return !sel.docs.Has(doc) }))
+			}
+		}
+		return s.count(by, matches)
 	}
 	anyType, anyAccess := q.Filter, q.Filter
 	anyType.Types, anyAccess.Access = nil, nil

@@ -3,6 +3,7 @@ package catalog
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
 	"github.com/google/btree"
@@ -18,16 +19,18 @@ type state struct {
 	edition      skill.Edition
 	head         db.Head
 	feedRevision int64
+	changedAt    time.Time // when it last caught up with a write
 
 	byKey  map[string]*Entry
 	byDoc  search.Table[*Entry]
 	unused []uint32 // document numbers to use again
 	order  *btree.BTreeG[item]
 	// frozen is a copy-on-write clone of order, which a slow reader can walk without a lock.
-	frozen *btree.BTreeG[item]
-	facets [facetCount]map[string]*roaring.Bitmap
-	index  *search.Index
-	bodies bodies
+	frozen  *btree.BTreeG[item]
+	facets  [facetCount]map[string]*roaring.Bitmap
+	index   *search.Index
+	vectors vectors
+	bodies  bodies
 
 	access access
 	cache  *viewCache // nil from a put until the next advance
@@ -65,7 +68,8 @@ const (
 func newState(edition skill.Edition) *state {
 	s := &state{
 		edition: edition, byKey: map[string]*Entry{}, index: search.New(), bodies: newBodies(), access: newAccess(),
-		order: btree.NewG(32, func(a, b item) bool { return a.key < b.key }),
+		vectors: vectors{missing: roaring.New()},
+		order:   btree.NewG(32, func(a, b item) bool { return a.key < b.key }),
 	}
 	for f := range s.facets {
 		s.facets[f] = map[string]*roaring.Bitmap{}
@@ -85,13 +89,20 @@ func (s *state) advance(update *db.Update) {
 // put applies a change.
 func (s *state) put(c change) {
 	s.cache = nil
+	var kept search.Embedding
 	if old := s.byKey[c.key]; old != nil {
+		if c.entry != nil && c.entry.Digest() == old.Digest() {
+			kept = s.vectors.byDoc.At(old.doc)
+		}
 		s.remove(old)
 	}
 	if e := c.entry; e != nil {
 		s.file(c)
 		s.byKey[e.Key] = e
 		s.order.ReplaceOrInsert(e.item())
+		if kept.Vector != "" {
+			s.setVector(e, kept)
+		}
 	}
 }
 
@@ -102,6 +113,7 @@ func (s *state) file(c change) {
 	s.bodies.keep(e, c.body)
 	e.doc = s.number(e)
 	e.stub = e.doc
+	s.vectors.missing.Add(e.doc)
 	s.index.Add(e.doc, e.Key, c.terms, sight != policy.Readable)
 	if sight == policy.Listed {
 		e.stub = s.number(e)
@@ -121,6 +133,7 @@ func (s *state) remove(e *Entry) {
 	delete(s.byKey, e.Key)
 	s.order.Delete(e.item())
 	s.bodies.drop(e)
+	s.setVector(e, search.Embedding{})
 	s.eachFacet(e, func(f facet, value string, doc uint32) {
 		if bitmap := s.facets[f][value]; bitmap != nil {
 			if bitmap.Remove(doc); bitmap.IsEmpty() {

@@ -102,14 +102,14 @@ func TestAListingKeepsItsSnapshot(t *testing.T) {
 
 func TestARankingHoldsNoLockAndKeepsItsSnapshot(t *testing.T) {
 	c := catalogOf(rowOf("old", wire.Active, skill.Public, "red"))
-	_, ranking, err := c.beginList(policy.Caller{}, &Query{Text: "red", Limit: 5})
+	l, ranking, err := c.beginList(policy.Caller{}, &Query{Text: "red", Limit: 5})
 	if err != nil {
 		t.Fatal(err)
 	}
 	// The private skill takes the number that the public one had.
 	c.apply(&db.Update{}, []db.SkillVersion{rowOf("old", wire.Yanked, skill.Public, ""), rowOf("new", wire.Active, skill.Private, "red")})
-	if hits, total := ranking.finish(); total != 1 || len(hits) != 1 || hits[0].ID() != "old" {
-		t.Errorf("got %d in all, and %+v", total, hits)
+	if hits := ranking.finish(l); l.Total != 1 || len(hits) != 1 || hits[0].ID() != "old" {
+		t.Errorf("got %d in all, and %+v", l.Total, hits)
 	}
 }
 

@@ -121,6 +121,16 @@ func (tx *ChangeTx) Erase(key string, versions []*Version) {
 		UPDATE versions SET status = 'deleted', version = '', reason = '', yanked_by = '', prior_status = '', access = '',
 			digest = '', body = NULL, trust = NULL, key_url = '', key_digest = ''
 		WHERE key = $1 AND sort_key = ANY ($2)`, key, column(versions, func(v *Version) string { return v.SortKey }))
+	tx.exec(`DELETE FROM embeddings WHERE key = $1 AND digest NOT IN (SELECT digest FROM versions WHERE key = $1)`, key)
 	tx.dropUnusedKeyDocuments(column(versions, func(v *Version) string { return v.KeyURL }))
 	tx.exec(`UPDATE source_skills SET entry_hash = '', validators = '{}' WHERE key = $1`, key)
+}
+
+// DefaultVersions returns some skills at their default versions, with their bodies.
+func (tx *Tx) DefaultVersions(keys []string) (found []SkillVersion, err error) {
+	tx.queueSkillVersions(func(row SkillVersion) { found = append(found, row) }, `
+		SELECT s.id, s.account, `+versionColumns+`, v.body
+		FROM skills s, LATERAL (SELECT * FROM versions WHERE key = s.key AND sort_key = s.face OFFSET 0) v WHERE s.key = ANY ($1)`, keys)
+	err = tx.flush()
+	return found, err
 }

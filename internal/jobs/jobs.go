@@ -51,7 +51,7 @@ type Result struct {
 type Queue struct {
 	db       *db.DB
 	log      *slog.Logger
-	handlers map[string]Handler
+	handlers sync.Map // by kind
 	// onDemand has a place for each job that RunNow has started.
 	onDemand chan struct{}
 
@@ -63,7 +63,7 @@ type Queue struct {
 
 // New returns a queue, which runs nothing until it is given a Handler.
 func New(database *db.DB, log *slog.Logger) *Queue {
-	q := &Queue{db: database, log: log, handlers: map[string]Handler{}, onDemand: make(chan struct{}, workers)}
+	q := &Queue{db: database, log: log, onDemand: make(chan struct{}, workers)}
 	q.life, q.end = context.WithCancel(context.Background())
 	return q
 }
@@ -74,12 +74,12 @@ func (q *Queue) Close() {
 	q.work.Wait()
 }
 
-// Handle runs the jobs of a kind as they fall due, until Close. Call it before any RunNow.
+// Handle runs the jobs of a kind as they fall due, until Close.
 func (q *Queue) Handle(kind string, handler Handler) {
-	q.handlers[kind] = handler
+	q.handlers.Store(kind, handler)
 	places := make(chan struct{}, workers)
 	q.work.Go(func() {
-		for pause(q.life, idlePause) {
+		for Pause(q.life, idlePause) {
 			for q.life.Err() == nil {
 				places <- struct{}{}
 				done, err := q.start(kind, "", handler, places)
@@ -94,15 +94,17 @@ func (q *Queue) Handle(kind string, handler Handler) {
 // RunNow starts a job ahead of its time, and returns a channel that is closed when it has ended.
 // If the job is running already, or may not run yet, it waits. The channel is nil if ctx ends first.
 func (q *Queue) RunNow(ctx context.Context, kind, key string) (<-chan struct{}, error) {
+	found, _ := q.handlers.Load(kind)
+	handler, _ := found.(Handler)
 	for {
 		select {
 		case q.onDemand <- struct{}{}:
-			if done, err := q.start(kind, key, q.handlers[kind], q.onDemand); done != nil || err != nil {
+			if done, err := q.start(kind, key, handler, q.onDemand); done != nil || err != nil {
 				return done, err
 			}
 		case <-ctx.Done():
 		}
-		if !pause(ctx, 200*time.Millisecond) {
+		if !Pause(ctx, 200*time.Millisecond) {
 			return nil, nil
 		}
 	}
@@ -149,7 +151,7 @@ func (q *Queue) whileLeased(job db.Job, handler Handler) (_ Result, err error) {
 	ctx, stop := context.WithCancel(q.life)
 	defer stop()
 	q.work.Go(func() {
-		for pause(ctx, leaseTime/3) {
+		for Pause(ctx, leaseTime/3) {
 			if held, _ := q.db.ExtendLease(ctx, job, leaseTime); !held {
 				stop()
 			}
@@ -166,8 +168,8 @@ func (q *Queue) report(kind string, err error) {
 	}
 }
 
-// pause reports false if ctx ends first.
-func pause(ctx context.Context, d time.Duration) bool {
+// Pause waits for some time, and reports false if ctx ends first.
+func Pause(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():
 		return false

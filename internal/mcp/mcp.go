@@ -19,7 +19,8 @@ import (
 // Mount adds the server to a router. It is stateless: each request passes the gate as one to the
 // REST API does, and its tools run in that request's session.
 func Mount(router *echo.Echo, g *gate.Gate) {
-	server := tools.NewServer(registry{}, "then get_skill for the inputs, endpoint and credentials of the one you choose.").Server
+	const nextStep = "then get_skill for the inputs, endpoint and credentials of the one you choose."
+	server := tools.NewServer(registry{g.Service.Discover}, nextStep).Server
 	transport := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 		Stateless: true, JSONResponse: true,
 		// That guard would refuse a proxy on the same machine. No credential here is ambient, so a

@@ -24,12 +24,12 @@ func exchange(ctx context.Context) *gate.Exchange {
 }
 
 // registry answers the tools in the session of the request that carries them.
-type registry struct{}
+type registry struct{ skills *discover.Service }
 
-func (registry) Search(ctx context.Context, q tools.Query) ([]tools.Hit, int, error) {
+func (r registry) Search(ctx context.Context, q tools.Query) ([]tools.Hit, int, error) {
 	session := exchange(ctx).Session
-	listing, err := discover.Search(session, discover.Query{
-		Text: q.Text, Filter: catalog.Filter{Types: q.Types, Tags: q.Tags}, Page: request.Page{Limit: q.Limit},
+	listing, err := r.skills.Search(ctx, session, discover.Query{
+		Text: q.Text, Match: q.Match, Filter: catalog.Filter{Types: q.Types, Tags: q.Tags}, Page: request.Page{Limit: q.Limit},
 	})
 	if err != nil {
 		return nil, 0, err

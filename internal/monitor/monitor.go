@@ -78,6 +78,8 @@ func New(svc *service.Service, database *db.DB, log *slog.Logger) *Monitor {
 			func() float64 { return svc.Stats().Lag.Seconds() }),
 		counter("catalog_reloads_total", "Reloads, as after a restore or a failover.",
 			func() float64 { return float64(svc.Stats().Reloads) }),
+		gauge("embeddings_pending", "Skills that this replica can't yet find by meaning.",
+			func() float64 { return float64(svc.Stats().WithoutVectors) }),
 		gauge("pool_connections", "Open database connections.",
 			func() float64 { return float64(pool().TotalConns()) }),
 		gauge("pool_connections_in_use", "Database connections in use.",

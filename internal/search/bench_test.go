@@ -62,6 +62,23 @@ func benchmarkIndex(b *testing.B, corpus []Text, size int) {
 		search(b, queries...)
 		b.ReportMetric(megabytes, "index-MB")
 	})
+	b.Run("sentence with meaning", func(b *testing.B) {
+		var vectors Table[Embedding]
+		random := rand.New(rand.NewPCG(1, 2))
+		for _, doc := range random.Perm(size) {
+			vectors.Set(uint32(doc), Embedding{Vector: NewVector(randomValues(random, 384)), StoredAt: 1}, false)
+		}
+		for page := 0; PackVectors(&vectors, page, false); {
+			page++
+		}
+		queries, scope := readLines[labelledQuery](b, filepath.Join(dataPath(b, "SKILL_RELEVANCE"), "queries.jsonl")), ix.Scope(nil)
+		m := &Meaning{Vector: NewVector(randomValues(random, 384))}
+		for i := 0; b.Loop(); i++ {
+			plan := ix.Plan(Query{Text: queries[i%len(queries)].Query, Scope: scope, Limit: 20})
+			plan.RunHybrid(vectors, m)
+			plan.Close()
+		}
+	})
 	b.Run("unknown words", func(b *testing.B) {
 		var query strings.Builder
 		for i := 0; query.Len() < 1990; i++ {

@@ -6,7 +6,8 @@
 //
 // Reading: [Index.Plan] turns the query into weighted terms (query.go,
 // fallback.go). [Plan.Run] scores the documents that could reach the page
-// (rank.go) and keeps the best (page.go).
+// (rank.go) and keeps the best (page.go). [Plan.RunHybrid] also ranks by meaning
+// (hybrid.go, vector.go).
 //
 // A score is a sum of integer products: a term's impact, which depends on its
 // document alone, times its weight, which depends on the query and the [Scope]

@@ -11,7 +11,7 @@ import (
 const maxGuesses = 8
 
 // fallBack adds what a word that matches nothing may have meant.
-func (p *planner) fallBack(word, root string) {
+func (p *planner) fallBack(word, root string, isKeyword bool) {
 	length := utf8.RuneCountInString(word)
 	found := p.addGuesses(p.index.completions(p.guesses[:0], word))
 	if length >= minOneEdit && !found {
@@ -23,6 +23,10 @@ func (p *planner) fallBack(word, root string) {
 	}
 	if !found {
 		found = p.addPieces(word)
+	}
+	if isKeyword && length >= minEnding && !found {
+		// A longer word loses a final e that a short one keeps, as with tempfile and file.
+		found = p.addGuesses(p.index.endings(p.guesses[:0], root, strings.TrimSuffix(root, "e")))
 	}
 	if length >= minTwoEdits && !found {
 		p.addGuesses(p.index.neighbours(p.guesses[:0], root, 2))

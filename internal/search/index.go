@@ -18,6 +18,7 @@ type Index struct {
 	terms    []term
 	unused   []uint32 // vacant positions in terms
 	spelling spellingTable
+	prefixes prefixFilter
 
 	plans     sync.Pool
 	openPlans atomic.Int32
@@ -120,6 +121,9 @@ func (ix *Index) addTerm(text string) uint32 {
 	ix.terms = extend(ix.terms, int(number)+1)
 	ix.terms[number] = term{text: text}
 	ix.numbers[text] = number
+	if text[0] > '9' { // numbers could be very many, and aren't joined
+		ix.prefixes.add(text)
+	}
 	ix.spelling.add(ix.terms, number)
 	return number
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -18,8 +19,23 @@ func stem(env *snowballstem.Env, word string) string {
 		english.Stem(env)
 	case unicode.Is(unicode.Cyrillic, first):
 		russian.Stem(env)
+	case unicode.Is(unicode.Arabic, first):
+		return withoutArticle(word, "ال", "وال", "فال", "بال", "كال", "لل", "ولل")
+	case unicode.Is(unicode.Hebrew, first):
+		return withoutArticle(word, "ה", "וה", "שה")
 	}
 	return env.Current()
+}
+
+// withoutArticle removes an article that is written as part of its word, alone or after "and" or a
+// preposition. It does so repeatedly, so that a word that only looks like that has one stem both ways.
+func withoutArticle(word string, articles ...string) string {
+	for _, article := range articles {
+		if rest, found := strings.CutPrefix(word, article); found && utf8.RuneCountInString(rest) >= 2 {
+			return withoutArticle(rest, articles...)
+		}
+	}
+	return word
 }
 
 // isStopWord reports whether a word is grammar and names no subject. French

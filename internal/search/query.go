@@ -12,6 +12,7 @@ import (
 // These bound the work of one query, however long it is.
 const (
 	maxClauses   = 64 // terms searched for; the weightiest are kept
+	maxKeywords  = 3  // words of a query that is taken for keywords, and not for a sentence
 	maxFallbacks = 8  // unknown words guessed at; the first are taken
 )
 
@@ -31,8 +32,8 @@ const (
 
 // A clause is one term of a query.
 type clause struct {
-	term     *term       // only while planning, as a write may change it
-	postings postingList // the term's, as they were
+	text     string
+	postings postingList // as they were when the plan was made
 	found    int         // documents in the scope that have it
 	emphasis float64
 	weight   uint32
@@ -47,6 +48,7 @@ type planner struct {
 	stemmer  snowballstem.Env
 	clauses  []clause
 	guesses  []guess
+	joined   []byte
 }
 
 // plan returns the query's clauses, weightiest first.
@@ -64,9 +66,10 @@ func (p *planner) plan(text string) []clause {
 			p.add(t, found, emphasis(w))
 		} else if fallbacks < maxFallbacks && w.role != roleCompound && isSpelled(spelled) {
 			fallbacks++
-			p.fallBack(spelled, root)
+			p.fallBack(spelled, root, len(words) <= maxKeywords)
 		}
 	}
+	p.addJoined(words)
 	for i := range p.clauses {
 		c := &p.clauses[i]
 		rarity := math.Log(1 + (float64(p.scope.size-c.found)+0.5)/(float64(c.found)+0.5))
@@ -74,6 +77,32 @@ func (p *planner) plan(text string) []clause {
 	}
 	slices.SortStableFunc(p.clauses, func(a, b clause) int { return cmp.Compare(b.weight, a.weight) })
 	return p.clauses[:min(len(p.clauses), maxClauses)]
+}
+
+// addJoined adds the terms that are two or three of the query's words, written together.
+func (p *planner) addJoined(words []word) {
+	const mostParts = 3
+	// Among a few keywords, such a term is all that was asked for. In a sentence it may be chance.
+	emphasis := partEmphasis
+	if len(words) <= maxKeywords {
+		emphasis = 1.25
+	}
+	for i, first := range words {
+		if first.role != roleWord || isStopWord(string(first.text)) {
+			continue
+		}
+		p.joined = append(p.joined[:0], first.text...)
+		for _, next := range words[i+1 : min(i+mostParts, len(words))] {
+			// A stem of the whole keeps the start of its last part.
+			kept := len(p.joined) + min(len(next.text), 1)
+			if p.joined = append(p.joined, next.text...); next.role != roleWord || !p.index.prefixes.mayHave(p.joined[:kept]) {
+				break
+			}
+			if t, found := p.lookUp(stem(&p.stemmer, string(p.joined))); found > 0 {
+				p.add(t, found, emphasis)
+			}
+		}
+	}
 }
 
 func emphasis(w word) float64 {
@@ -101,10 +130,10 @@ func (p *planner) lookUp(text string) (*term, int) {
 // add counts a term once, however often the query repeats it.
 func (p *planner) add(t *term, found int, emphasis float64) {
 	for i := range p.clauses {
-		if c := &p.clauses[i]; c.term == t {
+		if c := &p.clauses[i]; c.text == t.text {
 			c.found, c.emphasis = min(c.found, found), max(c.emphasis, emphasis)
 			return
 		}
 	}
-	p.clauses = append(p.clauses, clause{term: t, postings: t.postings, found: found, emphasis: emphasis})
+	p.clauses = append(p.clauses, clause{text: t.text, postings: t.postings, found: found, emphasis: emphasis})
 }

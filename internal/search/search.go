@@ -8,6 +8,7 @@ type Query struct {
 	Scope   *Scope    // required
 	Filter  Set       // nil, or the documents that pass the caller's filters
 	After   *Position // nil, or return only hits ranked after this one
+	Weights Weights   // with After, those of the first page
 	Limit   int
 	Matches bool // also return the set of all matches
 }
@@ -29,6 +30,8 @@ type Result struct {
 	Hits    []Hit
 	Total   int
 	Matches Set
+	// Nearest are the documents that match by meaning alone. Total counts them, and Matches doesn't have them.
+	Nearest []uint32
 }
 
 // Points are scores in fixed point. All fit a float32's 24 bits, so a Position
@@ -51,6 +54,7 @@ type Plan struct {
 
 	planner planner
 	ranker  ranker
+	blender blender
 	page    page
 	matches Set
 	exact   []byte
@@ -71,7 +75,11 @@ func (ix *Index) Plan(q Query) *Plan {
 	}
 	p.index, p.query, p.docs = ix, q, ix.docs
 	p.planner.index, p.planner.scope = ix, q.Scope
-	p.clauses = p.planner.plan(q.Text)
+	if q.Weights == "" {
+		p.clauses = p.planner.plan(q.Text)
+	} else {
+		p.clauses = p.planner.resume(q.Weights)
+	}
 	p.exact = appendExact(p.exact[:0], q.Text)
 	p.named, p.identified = ix.exactMatches(p.named[:0], p.exact)
 	ix.openPlans.Add(1)
@@ -81,6 +89,21 @@ func (ix *Index) Plan(q Query) *Plan {
 // Run ranks the documents in the scope that pass the filter and match any
 // word of the text. An exact id comes first, then exact names.
 func (p *Plan) Run() Result {
+	q, result := &p.query, p.match()
+	if q.Limit > 0 && result.Total > 0 {
+		p.page.reset(p.docs, q.Limit, q.After)
+		if p.matches.Has(p.identified) {
+			p.page.offer(p.identified, exactIDPoints)
+			p.matches.remove(p.identified)
+		}
+		p.ranker.rank(p.clauses, p.named, p.matches, &p.page)
+		result.Hits = p.page.hits()
+	}
+	return result
+}
+
+// match finds the word matches, and counts them.
+func (p *Plan) match() Result {
 	q := &p.query
 	p.matches = extend(p.matches[:0], len(q.Scope.visible))
 	for _, c := range p.clauses {
@@ -98,15 +121,6 @@ func (p *Plan) Run() Result {
 	}
 	if q.Matches {
 		result.Matches = slices.Clone(p.matches)
-	}
-	if q.Limit > 0 && result.Total > 0 {
-		p.page.reset(p.docs, q.Limit, q.After)
-		if p.matches.Has(p.identified) {
-			p.page.offer(p.identified, exactIDPoints)
-			p.matches.remove(p.identified)
-		}
-		p.ranker.rank(p.clauses, p.named, p.matches, &p.page)
-		result.Hits = p.page.hits()
 	}
 	return result
 }
@@ -143,6 +157,7 @@ func (p *Plan) Close() {
 	planner.clauses, planner.scope = planner.clauses[:0], nil
 	planner.stemmer.SetCurrent("")
 	p.page.reset(Table[document]{}, 0, nil)
+	p.blender.nearest.reset(Table[document]{}, 0, nil)
 	p.query, p.docs = Query{}, Table[document]{}
 	p.index.openPlans.Add(-1)
 	p.index.plans.Put(p)

@@ -11,6 +11,14 @@ func (s Set) Has(doc uint32) bool {
 	return i < len(s) && s[i]>>(doc%64)&1 != 0
 }
 
+// word returns 64 of the set's bits.
+func (s Set) word(i int) uint64 {
+	if i < len(s) {
+		return s[i]
+	}
+	return 0
+}
+
 func (s Set) add(doc uint32)    { s[doc/64] |= 1 << (doc % 64) }
 func (s Set) remove(doc uint32) { s[doc/64] &^= 1 << (doc % 64) }
 

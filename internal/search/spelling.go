@@ -11,6 +11,7 @@ import (
 const (
 	minPrefix   = 3
 	minOneEdit  = 4
+	minEnding   = 4
 	minTwoEdits = 9
 )
 
@@ -84,6 +85,22 @@ func (ix *Index) completions(dst []guess, prefix string) []guess {
 	for _, s := range ix.spelling[first] {
 		if want.letters&^s.letters == 0 && strings.HasPrefix(ix.terms[s.term].text, prefix) {
 			dst = append(dst, guess{&ix.terms[s.term], s.term, int(s.length - want.length)})
+		}
+	}
+	return dst
+}
+
+// endings appends the terms that are another word followed by one of two forms of a word. The second is the shorter.
+func (ix *Index) endings(dst []guess, form, shorter string) []guess {
+	_, want, _ := spell(shorter) // a stem may look like a stop word
+	for _, list := range ix.spelling {
+		for _, s := range list {
+			if want.letters&^s.letters != 0 || s.length < want.length+minPrefix {
+				continue
+			}
+			if t := &ix.terms[s.term]; strings.HasSuffix(t.text, form) || strings.HasSuffix(t.text, shorter) {
+				dst = append(dst, guess{t, s.term, int(s.length - want.length)})
+			}
 		}
 	}
 	return dst

@@ -14,8 +14,13 @@ const pageLength = 256
 // Len is one more than the highest number that was ever set.
 func (t Table[T]) Len() int { return t.length }
 
-// At returns the value of a number below Len.
-func (t Table[T]) At(doc uint32) T { return t.pages[doc/pageLength][doc%pageLength] }
+// At returns the value of a number, which is zero if none was set.
+func (t Table[T]) At(doc uint32) (value T) {
+	if page := int(doc / pageLength); page < len(t.pages) {
+		return t.pages[page][doc%pageLength]
+	}
+	return value
+}
 
 // All yields every number below Len, with its value.
 func (t Table[T]) All(yield func(uint32, T) bool) {
@@ -32,10 +37,14 @@ func (t *Table[T]) Set(doc uint32, value T, shared bool) {
 	for len(t.pages) <= page {
 		t.pages = append(t.pages, new([pageLength]T))
 	}
+	t.writable(page, shared)[doc%pageLength] = value
+	t.length = max(t.length, int(doc)+1)
+}
+
+func (t *Table[T]) writable(page int, shared bool) *[pageLength]T {
 	if shared {
 		t.pages = slices.Clone(t.pages)
 		t.pages[page] = new(*t.pages[page])
 	}
-	t.pages[page][doc%pageLength] = value
-	t.length = max(t.length, int(doc)+1)
+	return t.pages[page]
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/server/proxy"
 	"github.com/skillregistry/skill-registry/internal/service"
 	"github.com/skillregistry/skill-registry/internal/service/accounts"
+	"github.com/skillregistry/skill-registry/internal/service/meaning"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 )
@@ -37,6 +38,9 @@ type Config struct {
 	OIDCAudiences   []string
 	AllowOutbound   []string
 	DrainDelay      time.Duration
+	SearchModel     string
+	EmbeddingsURL   string
+	EmbeddingsKey   string
 
 	Log *slog.Logger
 	// Outbound, if set, replaces the client for other sites. Tests point it at servers of their own.
@@ -87,7 +91,7 @@ func (c *Config) onLoopback() bool {
 // parse checks every setting, before anything is started.
 func (c *Config) parse() (p proxy.Config, s service.Options, err error) {
 	s = service.Options{Quota: c.AccountQuota, Log: c.Log, Outbound: c.Outbound}
-	var badURL, badProxies, badEdition, badIssuers error
+	var badURL, badProxies, badEdition, badIssuers, badModel error
 	p.PublicURL, badURL = proxy.ParsePublicURL(c.PublicURL)
 	p.Trusted, badProxies = proxy.ParseRanges("--trusted-proxies", c.TrustedProxies)
 	s.Edition, badEdition = skill.ParseEdition(c.Edition)
@@ -101,7 +105,8 @@ func (c *Config) parse() (p proxy.Config, s service.Options, err error) {
 	}
 	toIssuers := s.Outbound.Trusting(c.OIDCIssuers) // by naming an issuer, the operator has allowed its address
 	s.Issuers, badIssuers = oidc.New(oidc.Config{Issuers: c.OIDCIssuers, Audiences: audiences, Client: toIssuers, Log: c.Log})
-	err = errors.Join(c.check(), accounts.CheckAdminToken(c.AdminToken), badURL, badProxies, badEdition, badRanges, badIssuers)
+	s.Model, badModel = meaning.Choose(c.SearchModel, c.EmbeddingsURL, c.EmbeddingsKey)
+	err = errors.Join(c.check(), accounts.CheckAdminToken(c.AdminToken), badURL, badProxies, badEdition, badRanges, badIssuers, badModel)
 	if err == nil && !c.onLoopback() && p.PublicURL == "" {
 		c.Log.Warn("--public-url is not set, so descriptor URLs are made from each request's Host header")
 	}

@@ -2,7 +2,7 @@
 // MCP and background jobs, in the package of its capability:
 //
 //   - auth: who is calling, and the session in which they act
-//   - discover: search, descriptors, versions, differences and the change feed
+//   - discover: search, descriptors, versions, differences and the change feed, with meaning for the vectors
 //   - publish: validating and publishing, with trust for the signed edition's proofs
 //   - lifecycle: deprecating, yanking, erasing and transferring
 //   - sharing: grants
@@ -31,7 +31,9 @@ import (
 	"github.com/skillregistry/skill-registry/internal/oidc"
 	"github.com/skillregistry/skill-registry/internal/origin"
 	"github.com/skillregistry/skill-registry/internal/service/auth"
+	"github.com/skillregistry/skill-registry/internal/service/discover"
 	"github.com/skillregistry/skill-registry/internal/service/domains"
+	"github.com/skillregistry/skill-registry/internal/service/meaning"
 	"github.com/skillregistry/skill-registry/internal/service/publish"
 	"github.com/skillregistry/skill-registry/internal/service/sources"
 	"github.com/skillregistry/skill-registry/internal/service/trust"
@@ -47,19 +49,23 @@ type Options struct {
 	Issuers *oidc.Issuers
 	// Outbound reaches providers' sites.
 	Outbound *origin.Client
-	Log      *slog.Logger
+	// Model lets search go by meaning. Nil leaves it to words.
+	Model *meaning.Source
+	Log   *slog.Logger
 }
 
 // A Service is one replica of a registry. Its fields are the capabilities that have state.
 type Service struct {
 	Edition   skill.Edition
 	Auth      *auth.Service
+	Discover  *discover.Service
 	Publisher *publish.Service
 	Domains   *domains.Service
 	Sources   *sources.Service
 
 	catalog *catalog.Catalog
 	queue   *jobs.Queue
+	meaning *meaning.Service // nil with no model
 }
 
 // Open loads the catalog of a migrated database. It refuses one that was started as another edition.
@@ -77,6 +83,10 @@ func Open(ctx context.Context, database *db.DB, o Options) (*Service, error) {
 	}
 	s.queue = jobs.New(database, o.Log)
 	s.Auth = auth.New(database, s.catalog, o.Issuers)
+	if o.Model != nil {
+		s.meaning = meaning.Start(ctx, o.Model, database, s.catalog, s.queue, o.Log)
+	}
+	s.Discover = discover.New(s.meaning)
 	s.Publisher = publish.New(database, o.Edition, o.Quota, trust.New(database, o.Edition, o.Outbound, s.queue))
 	s.Domains = domains.New(s.Auth, o.Outbound, s.queue)
 	s.Sources = sources.New(s.Auth, s.Publisher, o.Outbound, s.queue, o.Log)
@@ -105,6 +115,9 @@ func checkEdition(tx *db.Tx, edition skill.Edition) error {
 
 // Close stops the background work. Call it when no request is left.
 func (s *Service) Close() {
+	if s.meaning != nil {
+		s.meaning.Close()
+	}
 	s.queue.Close()
 	s.Publisher.Close()
 	s.catalog.Close()
@@ -114,4 +127,10 @@ func (s *Service) Close() {
 func (s *Service) Ready() error { return s.catalog.Confirm() }
 
 // Stats describes the catalog.
-func (s *Service) Stats() catalog.Stats { return s.catalog.Stats() }
+func (s *Service) Stats() catalog.Stats {
+	stats := s.catalog.Stats()
+	if s.meaning == nil {
+		stats.WithoutVectors = 0 // none is awaited
+	}
+	return stats
+}

@@ -31,6 +31,11 @@ type listing struct {
 	NextPage string
 }
 
+// OnlyClosest reports whether the page has skills, and none of them has a word of the query.
+func (l *listing) OnlyClosest() bool {
+	return len(l.Skills) > 0 && !slices.ContainsFunc(l.Skills, func(e wire.Entry) bool { return e.Details.Matched != wire.MatchedMeaning })
+}
+
 // A facet is one thing to filter by.
 type facet struct {
 	Title   string
@@ -54,7 +59,7 @@ func filterNames() []string { return []string{"type", "access", "trust", "tag"} 
 
 func readState(path string, query url.Values) state {
 	s := state{path, url.Values{}}
-	for _, name := range []string{"q", "cursor"} {
+	for _, name := range []string{"q", "match", "cursor"} {
 		if value := strings.TrimSpace(query.Get(name)); value != "" {
 			s.values.Set(name, value)
 		}
@@ -134,13 +139,13 @@ func (s state) facet(title, name string, counts []catalog.Count, most int) facet
 func (v *visit) browse(path string, accounts ...string) (*listing, error) {
 	s := readState(v.site.link(path), v.query)
 	ask := discover.Query{
-		Text: s.values.Get("q"),
+		Text: s.values.Get("q"), Match: s.values.Get("match"),
 		Filter: catalog.Filter{
 			Types: s.values["type"], Access: s.values["access"], Tags: s.values["tag"], Trust: s.values.Get("trust"), Accounts: accounts,
 		},
 		Page: request.Page{Limit: skillsPerPage, Cursor: s.values.Get("cursor")},
 	}
-	found, err := discover.Search(v.Session, ask)
+	found, err := v.site.discover().Search(v.Context(), v.Session, ask)
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +171,7 @@ func (v *visit) entries(found discover.Listing) []wire.Entry {
 }
 
 func (v *visit) facets(s state, ask discover.Query) ([]facet, error) {
-	counts, err := discover.Count(v.Session, ask)
+	counts, err := v.site.discover().Count(v.Context(), v.Session, ask)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +179,7 @@ func (v *visit) facets(s state, ask discover.Query) ([]facet, error) {
 	if v.site.edition().Traits().Proofs {
 		ask.Page = request.Page{Limit: 1}
 		for _, ask.Trust = range []string{wire.Verified, wire.Unverified} {
-			found, err := discover.Search(v.Session, ask)
+			found, err := v.site.discover().Search(v.Context(), v.Session, ask)
 			if err != nil {
 				return nil, err
 			}

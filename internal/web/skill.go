@@ -86,7 +86,8 @@ func (v *visit) skill(id string) error {
 // latest returns a skill's entry in lists, which is zero if it has none.
 func (v *visit) latest(id string) (wire.Entry, error) {
 	// Of the ids that start with it, an id sorts first.
-	found, err := discover.Search(v.Session, discover.Query{Filter: catalog.Filter{Prefixes: []string{id}}, Page: request.Page{Limit: 1}})
+	first := discover.Query{Filter: catalog.Filter{Prefixes: []string{id}}, Page: request.Page{Limit: 1}}
+	found, err := v.site.discover().Search(v.Context(), v.Session, first)
 	if err != nil {
 		return wire.Entry{}, err
 	}

@@ -39,6 +39,7 @@ A skill must have every --tag, and any one value of each other filter.`,
 	flags.StringSliceVar(&q.Prefixes, "prefix", nil, "`PREFIXES` of the id")
 	flags.StringVar(&q.Trust, "trust", "", "in the signed edition, a trust `STATUS`: verified or unverified")
 	flags.StringVar(&q.Protocol, "protocol", "", "only what a consumer of this protocol `VERSION` can use")
+	flags.StringVar(&q.Match, "match", "", "the `WAY` to search: words leaves meaning out (default: hybrid, if the registry has a model)")
 	flags.StringVar(&q.Cursor, "cursor", "", "go on from the `CURSOR` that an earlier page ended with")
 	limit.AddTo(cmd, 20)
 	return a.Remote(cmd, func(ctx context.Context, c *client.Client, words []string) error {
@@ -73,6 +74,7 @@ func (a *app) search(ctx context.Context, c *client.Client, q client.Query, most
 			return nil, err
 		}
 		list.Skills, list.Total, list.NextCursor = append(list.Skills, page.Skills...), page.Total, page.NextCursor
+		list.Match = page.Match
 		if q.Cursor = page.NextCursor; q.Cursor == "" || len(list.Skills) >= most {
 			return list, nil
 		}
@@ -84,6 +86,9 @@ func (a *app) printSkills(list *wire.SkillList) error {
 		a.Note("No skill matches.")
 		return nil
 	}
+	if !slices.ContainsFunc(list.Skills, func(e wire.Entry) bool { return e.Details == nil || e.Details.Matched != wire.MatchedMeaning }) {
+		a.Note("No skill here has these words. These are only the closest in meaning.")
+	}
 	rows := [][]string{{"ID", "VERSION", "TYPE", "ACCESS", "DESCRIPTION"}}
 	for _, e := range list.Skills {
 		rows = append(rows, []string{e.ID, e.Version, string(e.CapabilityType), string(e.Access), marks(e.Details) + e.Description})
@@ -91,7 +96,11 @@ func (a *app) printSkills(list *wire.SkillList) error {
 	if err := a.Table(rows, true); err != nil || list.NextCursor == "" {
 		return err
 	}
-	a.Note("Showing %d of %d. For more, add --all, --limit N or --cursor %s", len(list.Skills), list.Total, list.NextCursor)
+	ways := "--all, --limit N or --cursor " + list.NextCursor
+	if list.Match == wire.MatchHybrid { // its cursor would fill the screen, and --json has it
+		ways = "--all or --limit N."
+	}
+	a.Note("Showing %d of %d. For more, add %s", len(list.Skills), list.Total, ways)
 	return nil
 }
 
@@ -104,6 +113,9 @@ func marks(details *wire.Details) string {
 	marks := []string{string(details.Status)}
 	if details.Trust != nil {
 		marks = append(marks, details.Trust.Status)
+	}
+	if details.Matched == wire.MatchedMeaning {
+		marks = append(marks, "by meaning")
 	}
 	marks = slices.DeleteFunc(marks, func(mark string) bool { return mark == string(wire.Active) || mark == wire.Verified })
 	if len(marks) == 0 {

@@ -48,6 +48,11 @@ the account admin, with the token in REGISTRY_ADMIN_TOKEN or else a new one that
 	f.StringVar(&config.PublicURL, "public-url", "", "the `URL` at which users reach the registry (default: each request's own)")
 	f.BoolVar(&config.Demo, "demo", false, "give an empty registry example skills, and serve them so that they can be called")
 	f.StringVar(&config.Edition, "edition", config.Edition, "the protocol's `EDITION`, standard or signed, which the first start fixes")
+	f.StringVar(&config.SearchModel, "search-model", "",
+		"search by meaning with this `MODEL`: english, multilingual, a Hugging Face id or a folder (default: by words only)")
+	f.StringVar(&config.EmbeddingsURL, "embeddings-url", "",
+		"get vectors from the OpenAI-compatible service at this `URL`, which then sees queries and private skills")
+	f.StringVar(&config.EmbeddingsKey, "embeddings-key", "", "the API `KEY` of that service")
 	f.Float64Var(&config.RateLimit, "rate-limit", config.RateLimit,
 		"`N` requests a second per account, or per address for anonymous callers; 0 is off")
 	f.IntVar(&config.RateBurst, "rate-burst", config.RateBurst, "`N` requests that may come at once before the rate limit applies")

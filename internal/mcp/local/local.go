@@ -82,7 +82,7 @@ func refusal(reason, message string) *skill.Error {
 
 // Search reads each match's descriptor too, for its inputs.
 func (s *server) Search(ctx context.Context, q tools.Query) ([]tools.Hit, int, error) {
-	query := client.Query{Text: q.Text, Tags: q.Tags, Limit: q.Limit, Details: true}
+	query := client.Query{Text: q.Text, Match: q.Match, Tags: q.Tags, Limit: q.Limit, Details: true}
 	for _, kind := range q.Types {
 		query.Types = append(query.Types, skill.CapabilityType(kind))
 	}

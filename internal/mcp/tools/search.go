@@ -26,6 +26,7 @@ const (
 // A Query is a search, with its defaults filled in.
 type Query struct {
 	Text  string
+	Match string
 	Types []string
 	Tags  []string
 	Limit int
@@ -43,6 +44,7 @@ type Hit struct {
 
 type searchArguments struct {
 	Query string   `json:"query"`
+	Match string   `json:"match"`
 	Type  string   `json:"type"`
 	Tags  []string `json:"tags"`
 	Limit float64  `json:"limit"` // 5.0 is an integer too
@@ -60,11 +62,12 @@ type found struct {
 	Trust          *wire.Trust          `json:"trust,omitzero"`
 	AuthType       skill.AuthType       `json:"auth_type,omitzero"`
 	NotAllowed     bool                 `json:"not_allowed,omitzero"`
+	Matched        string               `json:"matched,omitzero"`
 	Inputs
 }
 
 func (s *Server) search(ctx context.Context, _ *sdk.CallToolRequest, in searchArguments) (any, error) {
-	q := Query{Text: in.Query, Types: strings.Fields(in.Type), Tags: in.Tags, Limit: cmp.Or(int(in.Limit), defaultLimit)}
+	q := Query{Text: in.Query, Match: in.Match, Types: strings.Fields(in.Type), Tags: in.Tags, Limit: cmp.Or(int(in.Limit), defaultLimit)}
 	hits, total, err := s.registry.Search(ctx, q)
 	if err != nil {
 		return nil, err
@@ -75,10 +78,15 @@ func (s *Server) search(ctx context.Context, _ *sdk.CallToolRequest, in searchAr
 		skills[i] = found{
 			ID: hit.ID, Name: hit.Name, Description: shorten(hit.Description, descriptionLength), CapabilityType: hit.CapabilityType,
 			Version: hit.Version, Access: hit.Access, Deprecated: details.Status == wire.Deprecated, VerifiedDomain: details.VerifiedDomain,
-			Trust: details.Trust, AuthType: details.AuthType, NotAllowed: hit.NotAllowed, Inputs: InputsOf(hit.Descriptor),
+			Trust: details.Trust, AuthType: details.AuthType, NotAllowed: hit.NotAllowed, Matched: details.Matched,
+			Inputs: InputsOf(hit.Descriptor),
 		}
 	}
-	return map[string]any{"skills": skills, "total": total}, nil
+	result := map[string]any{"skills": skills, "total": total}
+	if len(skills) > 0 && !slices.ContainsFunc(skills, func(f found) bool { return f.Matched != wire.MatchedMeaning }) {
+		result["note"] = "No skill has these words. These are only the closest in meaning, and may not do what you need."
+	}
+	return result, nil
 }
 
 // Inputs is enough of a skill's inputs to call it, as a rule.

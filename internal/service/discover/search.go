@@ -3,6 +3,8 @@
 package discover
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -10,6 +12,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/catalog"
 	"github.com/skillregistry/skill-registry/internal/search"
 	"github.com/skillregistry/skill-registry/internal/service/auth"
+	"github.com/skillregistry/skill-registry/internal/service/meaning"
 	"github.com/skillregistry/skill-registry/internal/service/request"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
@@ -25,6 +28,8 @@ const (
 // A Query asks for skills, as a user wrote it. With no Text and no Limit it asks for all matches.
 type Query struct {
 	Text string
+	// Match is wire.MatchWords to leave meaning out. Otherwise it is used where it can be.
+	Match string
 	catalog.Filter
 	request.Page
 }
@@ -33,11 +38,32 @@ type Query struct {
 type Listing struct {
 	*catalog.Listing
 	NextCursor string
+	// Match says how a search was ranked, if the registry has a model.
+	Match string
+}
+
+// A Service searches.
+type Service struct {
+	meaning *meaning.Service // nil if the registry has no model
+}
+
+// New returns a Service. Without a meaning.Service it searches by words.
+func New(m *meaning.Service) *Service { return &Service{m} }
+
+// A cursor is a place in a list. For a search it also holds all that the scores of its first page
+// depended on, so that a skill which hasn't changed keeps its place, whatever else is published.
+type cursor struct {
+	search.Position
+	Weights search.Weights `json:",omitzero"`
+	Model   string         `json:",omitzero"`
+	Vector  []byte         `json:",omitzero"`
+	Until   int64          `json:",omitzero"`
+	Slope   float32        `json:",omitzero"`
 }
 
 // Search returns the skills that the caller may see and that match: by rank if there is text, and
 // otherwise by id.
-func Search(s auth.Session, ask Query) (Listing, error) {
+func (svc *Service) Search(ctx context.Context, s auth.Session, ask Query) (Listing, error) {
 	q, err := ask.check(s.Edition())
 	if err != nil {
 		return Listing{}, err
@@ -46,21 +72,57 @@ func Search(s auth.Session, ask Query) (Listing, error) {
 	if q.Text != "" {
 		list = "search"
 	}
-	if ask.Cursor != "" {
-		q.After = &search.Position{}
+	var at cursor
+	if _, err := ask.Open(list, &at); err != nil {
+		return Listing{}, err
 	}
-	if _, err := ask.Open(list, q.After); err != nil {
+	if ask.Cursor == "" {
+		q.Meaning = svc.meaningOf(ctx, ask)
+	} else if err := svc.resume(ctx, q, at); err != nil {
 		return Listing{}, err
 	}
 	found, err := s.Catalog().List(s.Caller, q)
 	if err != nil {
 		return Listing{}, err
 	}
-	listing := Listing{Listing: found}
+	listing, next := Listing{Listing: found}, cursor{Weights: cmp.Or(q.Weights, found.Weights)}
+	if m := q.Meaning; m != nil {
+		listing.Match = wire.MatchHybrid
+		next.Model, next.Vector, next.Until, next.Slope = svc.meaning.ModelID(), []byte(m.Vector), m.Until, m.Slope
+	} else if svc.meaning != nil && q.Text != "" {
+		listing.Match = wire.MatchWords
+	}
 	if found.Next != nil {
-		listing.NextCursor = request.Cursor(list, found.Next)
+		next.Position = *found.Next
+		listing.NextCursor = request.Cursor(list, next)
 	}
 	return listing, nil
+}
+
+// meaningOf is nil if a search must go by words.
+func (svc *Service) meaningOf(ctx context.Context, ask Query) *search.Meaning {
+	text := strings.TrimSpace(ask.Text)
+	if svc.meaning == nil || text == "" || policy.Key(ask.Match) == wire.MatchWords {
+		return nil
+	}
+	if vector := svc.meaning.Vector(ctx, text); vector != "" {
+		return &search.Meaning{Vector: vector}
+	}
+	return nil
+}
+
+// resume makes a query rank as the page that gave its cursor did.
+func (svc *Service) resume(ctx context.Context, q *catalog.Query, at cursor) error {
+	q.After, q.Weights = &at.Position, at.Weights
+	if at.Vector == nil || q.Text == "" {
+		return nil
+	}
+	q.Meaning = &search.Meaning{Vector: search.Vector(at.Vector), Until: at.Until, Slope: at.Slope}
+	if svc.meaning == nil || at.Model == "" || svc.meaning.ModelID() != at.Model || !q.Meaning.Vector.Valid() {
+		const message = "was given out with a search model that this replica doesn't have: start again from the first page"
+		return policy.Invalid("/cursor", message, "a cursor of the present model", "another")
+	}
+	return svc.meaning.CatchUp(ctx) // the page before may have come from a replica with more vectors
 }
 
 // Index returns all the skills of some types that the caller may see: one account's, or with no account everyone's.
@@ -72,15 +134,21 @@ func Index(s auth.Session, account string, types []string) (Listing, error) {
 		}
 		filter.Accounts = []string{account}
 	}
-	return Search(s, Query{Filter: filter})
+	q, err := (&Query{Filter: filter}).check(s.Edition())
+	if err != nil {
+		return Listing{}, err
+	}
+	found, err := s.Catalog().List(s.Caller, q)
+	return Listing{Listing: found}, err
 }
 
 // Count counts the matches of a search by type, access and tag.
-func Count(s auth.Session, ask Query) (*catalog.Counts, error) {
+func (svc *Service) Count(ctx context.Context, s auth.Session, ask Query) (*catalog.Counts, error) {
 	q, err := ask.check(s.Edition())
 	if err != nil {
 		return nil, err
 	}
+	q.Meaning = svc.meaningOf(ctx, ask)
 	return s.Catalog().Count(s.Caller, q)
 }
 
@@ -97,7 +165,10 @@ func (ask *Query) check(edition skill.Edition) (*catalog.Query, error) {
 		most := fmt.Sprint(maxFilterValues, " values")
 		return nil, policy.Invalid("", "the filters exceed the limit of "+most, "at most "+most, n)
 	}
-	var err error
+	_, err := policy.OneOf("/match", cmp.Or(ask.Match, wire.MatchHybrid), []string{wire.MatchHybrid, wire.MatchWords})
+	if err != nil {
+		return nil, err
+	}
 	if q.Types, err = allOf("/type", q.Types, skill.CapabilityTypes()); err != nil {
 		return nil, err
 	}

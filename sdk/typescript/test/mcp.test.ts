@@ -47,7 +47,7 @@ describe.runIf(live)("/mcp, with the official client", () => {
     const { transport, tools } = await connect();
     const inputs = tools.map((tool) => [tool.name, Object.keys(tool.inputSchema.properties ?? {}).sort()]);
     expect(Object.fromEntries(inputs)).toEqual({
-      search_skills: ["limit", "query", "tags", "type"],
+      search_skills: ["limit", "match", "query", "tags", "type"],
       get_skill: ["id", "version"],
     });
     expect(transport.sessionId).toBeUndefined();

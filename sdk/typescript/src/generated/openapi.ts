@@ -836,6 +836,8 @@ export interface components {
             published_at: string;
             /** @description With `q`. Comparable only within one search. */
             score?: number;
+            /** @description With `q`: `words` if the skill has a word of the query, or `meaning` if it is only among the closest in meaning. */
+            matched?: string;
         };
         /** @description Signed edition only. */
         Trust: {
@@ -866,6 +868,8 @@ export interface components {
             total: number;
             /** @description Pass it as `cursor` for the next page. Absent on the last. */
             next_cursor?: string;
+            /** @description With `q`, if the registry has a search model: `hybrid`, or `words` if that was asked for or the model was unavailable. */
+            match?: string;
             protocol?: components["schemas"]["Protocol"];
             /** @description Signed edition only: the descriptors of those of `skills` that the caller may read. */
             descriptors?: components["schemas"]["Descriptor"][];
@@ -1982,8 +1986,10 @@ export interface operations {
     listSkills: {
         parameters: {
             query?: {
-                /** @description Plain words. Any of them may match, and the best matches come first. */
+                /** @description Plain words. Any of them may match, and the best matches come first. With a search model, so do the skills closest in meaning. */
                 q?: string;
+                /** @description `words` searches as a registry with no search model does. `hybrid`, the default, uses meaning too where it can. */
+                match?: "hybrid" | "words";
                 /** @description Any of these capability types. */
                 type?: components["parameters"]["Type"];
                 /** @description Any of these access levels. */

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package search
+
+func dot(a, b, _ string) int32 { return portableDot(a, b) }

@@ -1,0 +1,123 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+func randomValues(random *rand.Rand, n int) []float32 {
+	values := make([]float32, n)
+	for i := range values {
+		values[i] = float32(random.NormFloat64())
+	}
+	return values
+}
+
+func TestBytesKeepTheCosineOnEveryPath(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, n := range []int{1, 31, 32, 33, 384, 3072} {
+		a, b := randomValues(random, n), randomValues(random, n)
+		var ab, aa, bb float64
+		for i := range a {
+			b[i] += a[i]
+			ab, aa, bb = ab+float64(a[i]*b[i]), aa+float64(a[i]*a[i]), bb+float64(b[i]*b[i])
+		}
+		v, w := NewVector(a), NewVector(b)
+		if got, want := float64(v.cosine(w, "")), ab/math.Sqrt(aa*bb); math.Abs(got-want) > 0.005 || !v.Valid() {
+			t.Errorf("%d dimensions: got %f, want %f", n, got, want)
+		}
+		if x, y := string(v[:len(v)-scaleBytes]), string(w[:len(w)-scaleBytes]); dot(x, y, "") != portableDot(x, y) {
+			t.Errorf("%d dimensions: the two paths differ", n)
+		}
+	}
+	for _, odd := range []float32{0, float32(math.NaN()), float32(math.Inf(1))} {
+		if v := NewVector([]float32{odd}); v.cosine(NewVector([]float32{1}), "") != 0 {
+			t.Errorf("a vector of %v is near something", odd)
+		}
+	}
+}
+
+// The pages of a hybrid search are every word match and the nearest others, in the order of the formula.
+func TestHybridPagesFollowTheFormula(t *testing.T) {
+	t.Parallel()
+	rapid.Check(t, func(t *rapid.T) {
+		w, random := drawWorld(t), rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "vectors"), 0))
+		var vectors Table[Embedding]
+		for _, doc := range w.docs() {
+			vectors.Set(doc, Embedding{Vector: NewVector(randomValues(random, 8)), StoredAt: 1}, false)
+		}
+		q, m := w.drawQuery(t), &Meaning{Vector: NewVector(randomValues(random, 8))}
+		q.Scope, q.Filter, q.Limit = w.ix.Scope(drawSet(t)), drawSet(t), q.Limit+100
+		all := q
+		all.Limit, all.Matches = len(w.entries)+1, true
+		byWords := w.ix.Search(all)
+
+		score, others := map[uint32]float32{}, []uint32{}
+		cosine := func(doc uint32) float32 { return m.Vector.cosine(vectors.At(doc).Vector, "") }
+		for _, hit := range byWords.Hits {
+			score[hit.Doc] = cosine(hit.Doc) + wordWeight*hit.Score
+		}
+		for _, doc := range w.docs() {
+			if q.Scope.visible.Has(doc) && q.Filter.Has(doc) && !byWords.Matches.Has(doc) {
+				others = append(others, doc)
+			}
+		}
+		slices.SortFunc(others, func(a, b uint32) int {
+			return cmp.Or(cmp.Compare(cosinePoints(cosine(b)), cosinePoints(cosine(a))), strings.Compare(w.entries[a].key, w.entries[b].key))
+		})
+		for _, doc := range others[:min(len(others), nearestCount)] {
+			score[doc] = cosine(doc)
+		}
+
+		total, last := len(score), float32(math.Inf(1))
+		for {
+			plan := w.ix.Plan(q)
+			page := plan.RunHybrid(vectors, m)
+			plan.Close()
+			requireSame(t, page.Total, total)
+			for _, hit := range page.Hits {
+				want, ok := score[hit.Doc]
+				if !ok || want > last+1e-3 {
+					t.Fatalf("document %d, with %f, came twice, doesn't match or came after %f", hit.Doc, want, last)
+				}
+				delete(score, hit.Doc)
+				last, q.After = want, &Position{hit.Score, w.entries[hit.Doc].key}
+			}
+			if len(page.Hits) < q.Limit {
+				break
+			}
+		}
+		requireSame(t, len(score), 0)
+	})
+}
+
+func TestWhatAModelReadsOfASkill(t *testing.T) {
+	text := Text{Name: "getHTTPStatus_v2", Description: "Checks a site.", Inputs: []Input{{Name: "siteURL"}, {Name: "time-out"}}}
+	if got, want := text.Sentence(), "get HTTP Status v2. Checks a site. site URL, time out"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestWordsAreFoundByTheirParts(t *testing.T) {
+	skills := []Text{{Name: "copy", Description: "Copies a file, or a temp folder."}, {Name: "read", Description: "Reads a file from the system."}}
+	cases := map[string]string{
+		"temp file": "tempfile", "file system": "filesystem", "time table": "timetable", "log in": "login", "sub directory": "subdirectory",
+		"open street map": "openstreetmap", "wetter vorhersage": "Wettervorhersage", "sheet": "spreadsheet", "suche": "Volltextsuche",
+		"طقس": "الطقس", "الترجمة": "ترجمة", "سفر": "للسفر", "التزام": "والالتزام", "מזג": "המזג", "ההודעה": "הודעה", "heure": "l'heure",
+	}
+	for _, name := range cases {
+		skills = append(skills, Text{ID: name, Name: name})
+	}
+	rank := indexRanking(skills)
+	for query, want := range cases {
+		if got := rank(query); !slices.Contains(got[:min(len(got), 2)], want) {
+			t.Errorf("%s: got %q, want %s among the first two", query, got, want)
+		}
+	}
+}

@@ -1,0 +1,35 @@
+package search
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Weights are a query's terms and what each counts for, as in "rain:212 tomorrow:187". They follow
+// from how many documents have each term, so they move with every write. A later page that is given
+// its first page's weights scores every unchanged document as that page did.
+type Weights string
+
+// Weights returns those of the plan.
+func (p *Plan) Weights() Weights {
+	text := make([]byte, 0, 16*len(p.clauses))
+	for i, c := range p.clauses {
+		if i > 0 {
+			text = append(text, ' ')
+		}
+		text = strconv.AppendUint(append(append(text, c.text...), ':'), uint64(c.weight), 10)
+	}
+	return Weights(text)
+}
+
+// resume returns the clauses of earlier weights. A client may have written them, so it bounds them as plan does.
+func (p *planner) resume(weights Weights) []clause {
+	for field := range strings.SplitSeq(string(weights), " ") {
+		text, number, _ := strings.Cut(field, ":")
+		weight, _ := strconv.ParseUint(number, 10, 16)
+		if t, found := p.lookUp(text); found > 0 && len(p.clauses) < maxClauses {
+			p.clauses = append(p.clauses, clause{text: t.text, postings: t.postings, weight: uint32(max(1, min(weight, maxWeight)))})
+		}
+	}
+	return p.clauses
+}
