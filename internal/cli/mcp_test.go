@@ -262,6 +262,12 @@ func TestTheUserLimitsWhatAnAgentCalls(t *testing.T) {
 	readOnly.invoke("acme/echo", `{"value": 1}`).prints(`"output":1`)
 	readOnly.call("search_skills", `{"query": "later"}`).prints(`"not_allowed":true`)
 	readOnly.call("search_skills", `{"query": "echo"}`).lacks("not_allowed")
+
+	pinned := `{"id": "acme/echo", "version": "1.0.0", "inputs": {"value": 1}}`
+	readOnly.call("invoke_skill", pinned).prints(`"output":1`)
+	w.publish(w.skills()[0], `{"version": "2.0.0", "tags": ["destructive"]}`)
+	readOnly.call("invoke_skill", pinned).prints("error PERMISSION_DENIED: ")
+	w.exits(command.ExitUsage, "mcp", "--allow", "").notes("--allow is empty")
 }
 
 func TestCredentialsReachOnlyTheirProvider(t *testing.T) {

@@ -25,7 +25,13 @@ Credentials come from a JSON file that maps origins to them, and from the SKILL_
 called only if --origin or the credentials list it, or if the registry is on loopback too.`,
 		Example: `  registry mcp
   registry mcp --allow 'acme/*' --read-only --origin http://127.0.0.1:8090`,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.serveMCP(cmd.Context(), config, credentialsFile) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			// An unset shell variable must not lift the limit.
+			if cmd.Flags().Changed("allow") && len(config.Allow) == 0 {
+				return command.Usagef("--allow is empty: give a pattern, or leave the flag out to allow every skill")
+			}
+			return a.serveMCP(cmd.Context(), config, credentialsFile)
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&credentialsFile, "credentials", "",

@@ -49,6 +49,11 @@ func (s *server) invoke(ctx context.Context, request *sdk.CallToolRequest, in in
 	if err := s.permit(c.skill.ID, c.skill.Tags); err != nil {
 		return nil, err
 	}
+	if s.ReadOnly && in.Version != "" {
+		if err := s.permitLatest(ctx, in.ID); err != nil {
+			return nil, err
+		}
+	}
 	if release.Status != wire.Active {
 		c.warn(strings.TrimSuffix(fmt.Sprintf("this version is %s: %s", release.Status, release.Reason), ": "))
 	}
@@ -60,6 +65,20 @@ func (s *server) invoke(ctx context.Context, request *sdk.CallToolRequest, in in
 		return nil, c.failure(response, err)
 	}
 	return c.result(response), nil
+}
+
+// permitLatest is for a pinned version. It may share its endpoint with the latest, and so do what that does.
+func (s *server) permitLatest(ctx context.Context, id string) error {
+	latest, err := s.Get(ctx, id, "")
+	if errors.Is(err, skill.CodeSkillNotFound) { // every version is yanked
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	var d skill.Descriptor
+	_ = json.Unmarshal(latest.Descriptor, &d) // what can't be read has no tag
+	return s.permit(id, d.Tags)
 }
 
 func (c *call) run(ctx context.Context, inputs *json.RawMessage) (*skill.InvocationResponse, error) {
