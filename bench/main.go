@@ -22,7 +22,7 @@ type settings struct {
 	sizes                    []int
 	pairs, seconds           int
 	corpus, queries, program string
-	only                     string
+	model, only              string
 }
 
 func main() {
@@ -35,6 +35,7 @@ func main() {
 	flag.IntVar(&s.seconds, "seconds", 3, "the length of each run")
 	flag.StringVar(&s.program, "registry", "", "the registry's binary (default: build it)")
 	flag.StringVar(&s.only, "only", "", "run only the rows whose names hold this text")
+	flag.StringVar(&s.model, "search-model", "", "measure search by meaning with this model, in place of the other figures")
 	constant := flag.String("constant", "", "be the server that returns a constant, on this address")
 	flag.Parse()
 	log.SetFlags(log.Ltime)
@@ -89,6 +90,9 @@ func run(ctx context.Context, s settings) error {
 	for _, size := range s.sizes {
 		r, err := startRig(ctx, s, size, data)
 		defer r.close()
+		if err == nil && s.model != "" {
+			return r.reportMeaning(ctx)
+		}
 		if err == nil {
 			err = r.reportReads(ctx)
 		}
