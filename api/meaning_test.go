@@ -13,11 +13,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/skillregistry/skill-registry/internal/encoder/encodertest"
+	"github.com/skillregistry/skill-registry/internal/pgtest"
 	"github.com/skillregistry/skill-registry/internal/registrytest"
 	"github.com/skillregistry/skill-registry/internal/server"
 	"github.com/skillregistry/skill-registry/store"
@@ -289,6 +291,32 @@ func TestTheNamedModelsUnderstandTheWeather(t *testing.T) {
 		eventually(t, "the model answers", func() bool { return w.stranger.search(query).text("/match") == "hybrid" })
 		w.stranger.search(query).has("/skills/0/id", "b", "/skills/0/details/matched", "meaning")
 	}
+}
+
+func TestSearchGoesByWordsUntilADownloadSucceeds(t *testing.T) {
+	dir, database := t.TempDir(), pgtest.SchemaURL(t) // PostgreSQL starts before its folders are moved
+	encodertest.WriteModel(t, dir)
+	var up atomic.Bool
+	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, name, _ := strings.Cut(r.URL.Path, "/resolve/main/"); up.Load() {
+			http.ServeFileFS(w, r, os.DirFS(dir), name)
+		} else {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+	}))
+	defer hub.Close()
+	t.Setenv("HF_ENDPOINT", hub.URL)
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	w := start(t, func(c *server.Config) { c.DatabaseURL, c.SearchModel = database, "acme/tiny" })
+	w.admin.publish(about("a", "Weather")).is(201)
+	w.stranger.search("weather").has("/match", "words", "/total", "1")
+	if !w.awaitsVectors(1) {
+		t.Error("the gauge doesn't count a skill that waits for the model")
+	}
+	up.Store(true)
+	w.awaitVectors()
+	w.stranger.search("tides").has("/match", "hybrid", "/total", "1")
 }
 
 func TestAModelInAFolder(t *testing.T) {

@@ -15,15 +15,22 @@ type page struct {
 
 	offers []scored
 	top    []uint32 // the highest points so far; a min-heap once it holds limit
-	floor  uint32   // the fewest points that could still get onto the page
+	best   []keyed
+	floor  uint32 // the fewest points that could still get onto the page
 }
 
 type scored struct{ doc, points uint32 }
 
+// keyed is an offer that may be on the page, with the key that breaks its ties.
+type keyed struct {
+	scored
+	key string
+}
+
 func (s scored) score() float32 { return float32(s.points) / pointsPerScore }
 
 func (p *page) reset(docs Table[document], limit int, after *Position) {
-	*p = page{docs: docs, limit: limit, after: after, offers: p.offers[:0], top: p.top[:0], floor: 1}
+	*p = page{docs: docs, limit: limit, after: after, offers: p.offers[:0], top: p.top[:0], best: p.best, floor: 1}
 }
 
 // offer takes a document with at least the floor's points.
@@ -60,27 +67,31 @@ func (p *page) replaceLowest(points uint32) {
 }
 
 // compare is negative if a ranks before b.
-func (p *page) compare(a, b scored) int {
+func (a keyed) compare(b keyed) int {
 	if a.points != b.points {
 		return cmp.Compare(b.points, a.points)
 	}
-	return strings.Compare(p.docs.At(a.doc).key(), p.docs.At(b.doc).key())
+	return strings.Compare(a.key, b.key)
 }
 
 // hits returns the page in order.
 func (p *page) hits() []Hit {
-	best := p.offers[:0]
+	best := p.best[:0]
 	cut := func() {
-		slices.SortFunc(best, p.compare)
+		slices.SortFunc(best, keyed.compare)
 		best = best[:min(len(best), p.limit)]
 	}
 	// Thousands may tie at the floor, so cut as they come instead of sorting all.
 	wasCut := false
 	for _, s := range p.offers {
-		if s.points < p.floor || wasCut && p.compare(s, best[p.limit-1]) > 0 {
+		if s.points < p.floor {
 			continue
 		}
-		if best = append(best, s); len(best)/2 > p.limit {
+		next := keyed{s, p.docs.At(s.doc).key()}
+		if wasCut && next.compare(best[p.limit-1]) > 0 {
+			continue
+		}
+		if best = append(best, next); len(best)/2 > p.limit {
 			cut()
 			wasCut = true
 		}
@@ -90,5 +101,7 @@ func (p *page) hits() []Hit {
 	for i, s := range best {
 		hits[i] = Hit{Doc: s.doc, Score: s.score()}
 	}
+	p.best = best
+	clear(best[:cap(best)]) // or the keys would keep removed documents alive
 	return hits
 }

@@ -93,9 +93,8 @@ func (p *planner) addJoined(words []word) {
 		}
 		p.joined = append(p.joined[:0], first.text...)
 		for _, next := range words[i+1 : min(i+mostParts, len(words))] {
-			// A stem of the whole keeps the start of its last part.
-			kept := len(p.joined) + min(len(next.text), 1)
-			if p.joined = append(p.joined, next.text...); next.role != roleWord || !p.index.prefixes.mayHave(p.joined[:kept]) {
+			lastPart := len(p.joined)
+			if p.joined = append(p.joined, next.text...); next.role != roleWord || !p.index.mayHoldStem(p.joined, lastPart) {
 				break
 			}
 			if t, found := p.lookUp(stem(&p.stemmer, string(p.joined))); found > 0 {
@@ -103,6 +102,17 @@ func (p *planner) addJoined(words []word) {
 			}
 		}
 	}
+}
+
+// mayHoldStem spares the stemmer nearly all joined words. Their stem keeps two letters of the last
+// part or more, or else it ends with the first of them.
+func (ix *Index) mayHoldStem(word []byte, lastPart int) bool {
+	short, long := word[:min(lastPart+1, len(word))], word[:min(lastPart+2, len(word))]
+	if !ix.prefixes.mayHave(short) {
+		return false
+	}
+	_, isTerm := ix.numbers[string(short)]
+	return isTerm || ix.prefixes.mayHave(long)
 }
 
 func emphasis(w word) float64 {

@@ -57,7 +57,7 @@ type Plan struct {
 	blender blender
 	page    page
 	matches Set
-	exact   []byte
+	scratch []byte
 }
 
 // Search plans and runs a query.
@@ -80,8 +80,8 @@ func (ix *Index) Plan(q Query) *Plan {
 	} else {
 		p.clauses = p.planner.resume(q.Weights)
 	}
-	p.exact = appendExact(p.exact[:0], q.Text)
-	p.named, p.identified = ix.exactMatches(p.named[:0], p.exact)
+	p.scratch = appendExact(p.scratch[:0], q.Text)
+	p.named, p.identified = ix.exactMatches(p.named[:0], p.scratch)
 	ix.openPlans.Add(1)
 	return p
 }

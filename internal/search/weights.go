@@ -12,13 +12,14 @@ type Weights string
 
 // Weights returns those of the plan.
 func (p *Plan) Weights() Weights {
-	text := make([]byte, 0, 16*len(p.clauses))
+	text := p.scratch[:0]
 	for i, c := range p.clauses {
 		if i > 0 {
 			text = append(text, ' ')
 		}
 		text = strconv.AppendUint(append(append(text, c.text...), ':'), uint64(c.weight), 10)
 	}
+	p.scratch = text
 	return Weights(text)
 }
 
