@@ -64,7 +64,7 @@ linters:
       - path: _test\.go
         linters: [lll]
       # Names that are kept only for programs that already use them are documented as a group.
-      - path: ^store/deprecated
+      - path: (^|/)store/deprecated
         linters: [revive]
 
 formatters:

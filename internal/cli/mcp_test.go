@@ -22,6 +22,7 @@ import (
 
 	"github.com/skillregistry/skill-registry/internal/cli/command"
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/internal/origin"
 	"github.com/skillregistry/skill-registry/internal/registrytest"
 	"github.com/skillregistry/skill-registry/internal/server"
 	"github.com/skillregistry/skill-registry/proof"
@@ -90,7 +91,13 @@ type workshop struct {
 
 func newWorkshop(t *testing.T, key *proof.PrivateKey) *workshop {
 	w := &workshop{started: make(chan struct{}), abandoned: make(chan struct{})}
+	// The registry checks key documents in the background. It has its own way in, so that only agents' requests are counted.
+	uncounted := httptest.NewServer(http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) { w.provider.ServeHTTP(rw, r) }))
+	t.Cleanup(uncounted.Close)
+	outside := registrytest.Offline()
+	outside.Redirect = func(string) string { return uncounted.Listener.Addr().String() }
 	w.registry = registrytest.Start(t, func(c *server.Config) {
+		c.Outbound = origin.New(outside)
 		if key != nil {
 			c.Edition = string(skill.Signed)
 		}

@@ -113,7 +113,7 @@ func (svc *Service) embedSkills(ctx context.Context, _ string) (jobs.Result, err
 			svc.warnings.Do(func() {
 				svc.log.Warn("some skills are found only by their words, as the model failed", "pending", pending, "error", err)
 			})
-			return jobs.Result{Failed: true, Again: retryInterval}, nil
+			return jobs.Result{Failed: true, Again: retryInterval}, nil //nolint:nilerr // it is logged above, and tried again
 		}
 	}
 }
