@@ -1332,7 +1332,7 @@ components:
       properties:
         code:
           type: string
-          description: "Stable. Today one of: `invalid_schema`, `unknown_type`, `invalid_date`, `breaking_change`, `not_latest`, `made_visible`, `unverified`."
+          description: "Stable. Today one of: `invalid_schema`, `unknown_type`, `invalid_date`, `breaking_change`, `not_latest`, `made_visible`, `unverified`, `broken_ref`, `inputs_by_get`."
         path: {type: string, description: A JSON Pointer.}
         message: {type: string}
     Published:
@@ -1458,6 +1458,7 @@ components:
         path: {type: string, description: "A JSON Pointer, except that inputs go by name."}
         kind: {type: string, enum: [added, removed, changed]}
         breaking: {type: boolean}
+        uncertain: {type: boolean, description: "It may break callers, but that could be neither shown nor ruled out."}
         message: {type: string}
         from: {description: The old value.}
         to: {description: The new value.}

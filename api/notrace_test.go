@@ -190,9 +190,10 @@ func (a asker) questions(t *rapid.T, route *echo.Route) []question {
 		"match": {"words", "hybrid"}, "dry_run": {"true", "false"}, "strict": {"all"}, "widen": {"true"}, "cascade": {"true"},
 		"status": {"yanked"}, "reason": {"old"}, "name": {"owner", "x"}, "disabled": {"true"}, "scopes": {"read"}, "expires_at": {"2999-01-01T00:00:00Z"},
 		"issuer": {"https://issuer.example"}, "claims": {"sub"}, "grantee": {"*", "bystander"}, "skill": hiddenIDs,
-		"domain": {"owner.example"}, "url": {"https://owner.example"}, "interval_seconds": {"60"}, "next": {"/ui/skills/owner/secret"}, "token": {"x"},
+		"domain": {"owner.example"}, "url": {"https://owner.example"}, "interval_seconds": {"60"},
 	}
 	samples["id"], samples["query"] = ids, samples["q"]
+	maps.Copy(samples, pageSamples)
 	if !strings.HasPrefix(route.Path, "/skills") {
 		samples[":id"] = a.hiddenGrants
 	} else if route.Method != http.MethodGet {

@@ -18,6 +18,9 @@ import (
 
 var routeParameter = regexp.MustCompile(`:\w+|\*`)
 
+// pageSamples are the no-trace test's values for the fields that only pages have.
+var pageSamples = map[string][]string{"next": {"/ui/skills/owner/secret"}, "token": {"x"}}
+
 // visit sends a request that suits any surface: the token goes in a header and in the pages' cookie.
 func (a actor) visit(method string, ask question) *reply {
 	a.w.t.Helper()

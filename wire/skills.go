@@ -107,12 +107,15 @@ const (
 	WarnNotLatest      WarningCode = "not_latest"
 	WarnMadeVisible    WarningCode = "made_visible"
 	WarnUnverified     WarningCode = "unverified"
+	WarnBrokenRef      WarningCode = "broken_ref"
+	WarnInputsByGet    WarningCode = "inputs_by_get"
 )
 
 // WarningCodes lists every warning code.
 func WarningCodes() []WarningCode {
 	return []WarningCode{
 		WarnInvalidSchema, WarnUnknownType, WarnInvalidDate, WarnBreakingChange, WarnNotLatest, WarnMadeVisible, WarnUnverified,
+		WarnBrokenRef, WarnInputsByGet,
 	}
 }
 
@@ -200,6 +203,8 @@ type Difference struct {
 	Message  string          `json:"message"`
 	From     json.RawMessage `json:"from,omitzero"`
 	To       json.RawMessage `json:"to,omitzero"`
+	// Uncertain says that a change may break callers, but that this could be neither shown nor ruled out.
+	Uncertain bool `json:"uncertain,omitzero"`
 }
 
 // A Feed is the reply to GET /changes.

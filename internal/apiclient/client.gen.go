@@ -647,6 +647,9 @@ type Difference struct {
 
 	// To The new value.
 	To any `json:"to,omitempty"`
+
+	// Uncertain It may break callers, but that could be neither shown nor ruled out.
+	Uncertain *bool `json:"uncertain,omitempty"`
 }
 
 // DifferenceKind defines model for Difference.Kind.
@@ -1206,7 +1209,7 @@ type VersionList struct {
 
 // Warning Something doubtful but legal.
 type Warning struct {
-	// Code Stable. Today one of: `invalid_schema`, `unknown_type`, `invalid_date`, `breaking_change`, `not_latest`, `made_visible`, `unverified`.
+	// Code Stable. Today one of: `invalid_schema`, `unknown_type`, `invalid_date`, `breaking_change`, `not_latest`, `made_visible`, `unverified`, `broken_ref`, `inputs_by_get`.
 	Code    string `json:"code"`
 	Message string `json:"message"`
 

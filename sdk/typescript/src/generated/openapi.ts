@@ -876,7 +876,7 @@ export interface components {
         };
         /** @description Something doubtful but legal. */
         Warning: {
-            /** @description Stable. Today one of: `invalid_schema`, `unknown_type`, `invalid_date`, `breaking_change`, `not_latest`, `made_visible`, `unverified`. */
+            /** @description Stable. Today one of: `invalid_schema`, `unknown_type`, `invalid_date`, `breaking_change`, `not_latest`, `made_visible`, `unverified`, `broken_ref`, `inputs_by_get`. */
             code: string;
             /** @description A JSON Pointer. */
             path: string;
@@ -1034,6 +1034,8 @@ export interface components {
             /** @enum {string} */
             kind: "added" | "removed" | "changed";
             breaking: boolean;
+            /** @description It may break callers, but that could be neither shown nor ruled out. */
+            uncertain?: boolean;
             message: string;
             /** @description The old value. */
             from?: unknown;
