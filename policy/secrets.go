@@ -23,7 +23,9 @@ type secretForm struct {
 
 var secretForms = []secretForm{
 	{"a private key", "PRIVATE KEY", regexp.MustCompile(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----` +
-		`(?:\s|\\[rn]|[A-Za-z-]+: [^\n]*\n)*([A-Za-z0-9+/]{40,})[^-]*`)},
+		`(?:\s|\\[rn]|[A-Za-z-]+: [^\n]*\n)*([A-Za-z0-9+/]{40,})` +
+		// It runs to its END line. Without one, it stops with its lines of base64, however JSON spells them.
+		`(?:[^-]*-----END [A-Z0-9 ]*-----|(?:[A-Za-z0-9+/=\r\n]|\\[rn/]|\\u00[0-9A-Fa-f]{2}|[ \t]+[A-Za-z0-9+/=]{16})*)`)},
 	{"a registry token", TokenPrefix, regexp.MustCompile(`\b` + TokenPrefix + `([A-Za-z0-9]{40,})`)},
 	{"a GitHub token", "gh", regexp.MustCompile(`\bgh[pousr]_([A-Za-z0-9]{36,})`)},
 	{"a GitHub token", "github_pat_", regexp.MustCompile(`\bgithub_pat_(\w{60,})`)},

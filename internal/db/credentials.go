@@ -92,6 +92,16 @@ func (tx *Tx) Live(credential string) (bool, error) {
 	return len(live) > 0, err
 }
 
+// HeldByDisabled reports whether a token that is neither revoked nor expired belongs to a disabled account.
+func (tx *Tx) HeldByDisabled(hash []byte) (bool, error) {
+	var accounts []string
+	queueRows(tx, &accounts, pgx.RowTo[string], `
+		SELECT a.name FROM credentials c JOIN accounts a ON a.name = c.account
+		WHERE c.hash = $1 AND a.disabled AND c.revoked_at IS NULL AND (c.expires_at IS NULL OR c.expires_at > now())`, hash)
+	err := tx.flush()
+	return len(accounts) > 0, err
+}
+
 func (tx *Tx) queueLive(out *[]string, credentials []string) {
 	queueRows(tx, out, pgx.RowTo[string], `SELECT id FROM live_credentials WHERE id = ANY ($1)`, credentials)
 }

@@ -65,6 +65,16 @@ func (a *Service) BeginUnconfirmed(ctx context.Context, credentials Credentials)
 	return a.Begin(ctx, credentials)
 }
 
+// Disabled reports whether Begin refuses a token only because its account is disabled. It costs a
+// query, so Begin doesn't ask: call it to tell a person, once their request has been counted.
+func (a *Service) Disabled(ctx context.Context, credentials Credentials) (disabled bool, err error) {
+	err = a.db.Read(ctx, func(tx *db.Tx) (err error) {
+		disabled, err = tx.HeldByDisabled(HashToken(credentials.Secret))
+		return err
+	})
+	return disabled, err
+}
+
 // As returns a session for work that no request asked for. The zero Caller is the registry itself.
 func (a *Service) As(caller policy.Caller) Session { return Session{caller, a} }
 

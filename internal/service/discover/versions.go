@@ -2,6 +2,7 @@ package discover
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/skillregistry/skill-registry/internal/db"
@@ -22,8 +23,20 @@ func Versions(ctx context.Context, s auth.Session, id string, page request.Page)
 	if err != nil {
 		return nil, err
 	}
+	all, err := AllVersions(ctx, s, id)
+	if err != nil {
+		return nil, err
+	}
+	rest := slices.DeleteFunc(all, func(v wire.Version) bool { return below != "" && version.Key(v.Version) >= below })
+	cut := request.Cut("versions", rest, limit, func(v wire.Version) wire.Version { return v },
+		func(last wire.Version) any { return version.Key(last.Version) })
+	return &wire.VersionList{Versions: cut.Items, NextCursor: cut.NextCursor}, nil
+}
+
+// AllVersions is Versions without pages.
+func AllVersions(ctx context.Context, s auth.Session, id string) ([]wire.Version, error) {
 	var h *history.History
-	err = s.Read(ctx, func(tx *db.Tx) (err error) {
+	err := s.Read(ctx, func(tx *db.Tx) (err error) {
 		h, err = history.Read(tx, s, id, "")
 		return err
 	})
@@ -33,14 +46,13 @@ func Versions(ctx context.Context, s auth.Session, id string, page request.Page)
 	if h.Sight(h.Default) == policy.Hidden {
 		return nil, policy.NoSkill(id, "")
 	}
-	var visible []*db.Version
+	var visible []wire.Version
 	for _, v := range h.Versions {
-		if h.Sight(v) != policy.Hidden && (below == "" || v.SortKey < below) {
-			visible = append(visible, v)
+		if h.Sight(v) != policy.Hidden {
+			visible = append(visible, h.Describe(v))
 		}
 	}
-	cut := request.Cut("versions", visible, limit, h.Describe, func(last *db.Version) any { return last.SortKey })
-	return &wire.VersionList{Versions: cut.Items, NextCursor: cut.NextCursor}, nil
+	return visible, nil
 }
 
 // Diff compares two versions of a skill, each chosen as for Get. From is required.
