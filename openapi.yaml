@@ -11,6 +11,8 @@ info:
     - Every `GET` also answers `HEAD`, and supports ETags, gzip and CORS.
     - Once a write is acknowledged, no replica gives the older answer.
     - In the signed edition, replies carry `SSP-Version`, and any request whose `SSP-Supported-Versions` shares no major with it is a 422.
+
+    With an admin's token, the examples work once each, from the top of `/docs` down. Where a path has the id of something that you created, paste that id in.
   license:
     name: Apache-2.0
     identifier: Apache-2.0
@@ -21,16 +23,16 @@ security:
   - bearer: []
   - apiKey: []
 tags:
-  - name: Discovery
-    description: Find and read skills.
-  - name: Publishing
-    description: Add versions.
-  - name: Versions
-    description: A skill's history and life.
   - name: Accounts
     description: "Accounts, credentials and the audit log."
+  - name: Publishing
+    description: Add versions.
+  - name: Discovery
+    description: Find and read skills.
   - name: Sharing
     description: "Who sees private skills, and who holds which ids."
+  - name: Versions
+    description: A skill's history and life.
   - name: Network
     description: Providers' own domains and indexes.
   - name: Operations
@@ -184,8 +186,8 @@ paths:
         required: true
         content:
           application/x-ndjson:
-            schema: {type: string, format: binary}
-            example: "{\"protocol\":{\"version\":\"1.0.0\"},\"id\":\"acme/weather\",\"name\":\"Weather forecast\",\"version\":\"1.2.0\",\"capability_type\":\"api\",\"description\":\"Forecasts the weather for a city.\",\"provider\":{\"name\":\"Acme\"},\"endpoint\":{\"url\":\"https://api.acme.example/weather\",\"method\":\"POST\"},\"inputs\":[{\"name\":\"city\",\"type\":\"string\",\"description\":\"The city's name.\",\"required\":true}],\"output\":{\"content_type\":\"application/json\"},\"auth\":{\"type\":\"none\"},\"access\":\"public\"}"
+            schema: {type: string}
+            example: "{\"protocol\":{\"version\":\"1.0.0\"},\"id\":\"weather-forecast\",\"name\":\"Weather forecast\",\"version\":\"1.3.0\",\"capability_type\":\"api\",\"description\":\"Forecasts the weather for a city.\",\"provider\":{\"name\":\"Acme\"},\"endpoint\":{\"url\":\"https://api.acme.example/weather\",\"method\":\"POST\"},\"inputs\":[{\"name\":\"city\",\"type\":\"string\",\"description\":\"The city's name.\",\"required\":true}],\"output\":{\"content_type\":\"application/json\"},\"auth\":{\"type\":\"none\"},\"access\":\"public\"}"
       responses:
         "200":
           description: The outcome of each line.
@@ -358,6 +360,7 @@ paths:
           in: query
           description: An exact version or a range.
           schema: {type: string}
+          example: "1.2.0"
           required: true
         - name: to
           in: query
@@ -1069,7 +1072,7 @@ components:
       required: true
       description: "Case is ignored. Slashes may be raw or `%2F`."
       schema: {type: string}
-      example: acme/weather
+      example: weather-forecast
     AccountName:
       name: name
       in: path
@@ -1197,7 +1200,7 @@ components:
       x-go-type: json.RawMessage
       examples:
         - protocol: {version: "1.0.0"}
-          id: acme/weather
+          id: weather-forecast
           name: Weather forecast
           version: "1.2.0"
           capability_type: api
@@ -1422,14 +1425,14 @@ components:
         status: {"$ref": "#/components/schemas/Status"}
         reason: {type: string, maxLength: 500}
       additionalProperties: false
-      examples: [{status: deprecated, reason: Use 1.2.0.}]
+      examples: [{status: deprecated, reason: Use 1.3.0.}]
     Owner:
       type: object
       required: [account]
       properties:
         account: {type: string}
       additionalProperties: false
-      examples: [{account: globex}]
+      examples: [{account: acme}]
     Diff:
       type: object
       required: [id, from, to, breaking, changes]
@@ -1514,7 +1517,7 @@ components:
       properties:
         disabled: {type: boolean}
       additionalProperties: false
-      examples: [{disabled: true}]
+      examples: [{disabled: false}]
     Account:
       type: object
       required: [name, disabled, stored_bytes, created_at]
@@ -1616,7 +1619,7 @@ components:
         grantee: {type: string, description: "An account, or `*` for every account."}
         skill: {type: string, description: "One skill. If absent, all of the owner's, present and future."}
       additionalProperties: false
-      examples: [{grantee: globex, skill: acme/payroll}]
+      examples: [{grantee: acme, skill: weather-forecast}]
     Grant:
       type: object
       required: [id, account, grantee, created_at]

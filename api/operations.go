@@ -1,13 +1,16 @@
 package api
 
 import (
+	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	registry "github.com/skillregistry/skill-registry"
 	"github.com/skillregistry/skill-registry/internal/gate"
 	"github.com/skillregistry/skill-registry/internal/server/reply"
+	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
@@ -19,7 +22,17 @@ func (h *Handler) operationRoutes(r routes) {
 	r.get("/metrics", "", h.metrics)
 	files := r.admittedBy(gate.ByAddress)
 	files.get("/schema.json", "", file(reply.JSON, h.service.Edition.Schema()))
-	files.get("/openapi.yaml", "", file([]string{"application/yaml"}, []byte(registry.OpenAPI())))
+	files.get("/openapi.yaml", "", file([]string{"application/yaml"}, contractFor(h.service.Edition)))
+}
+
+// contractFor returns openapi.yaml, with examples in the edition's protocol version so that they can be sent as they are.
+func contractFor(edition skill.Edition) []byte {
+	written, served := skill.Standard.Traits().ProtocolVersion, edition.Traits().ProtocolVersion
+	contract := registry.OpenAPI()
+	for _, form := range []string{`protocol: {version: "%s"}`, `\"protocol\":{\"version\":\"%s\"}`} {
+		contract = strings.ReplaceAll(contract, fmt.Sprintf(form, written), fmt.Sprintf(form, served))
+	}
+	return []byte(contract)
 }
 
 func (h *Handler) readiness(x *call) error {

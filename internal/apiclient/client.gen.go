@@ -455,7 +455,7 @@ type Account struct {
 	StoredBytes int64     `json:"stored_bytes"`
 }
 
-// AccountChange Examples: {"disabled":true}
+// AccountChange Examples: {"disabled":false}
 type AccountChange struct {
 	Disabled bool `json:"disabled"`
 }
@@ -593,7 +593,7 @@ type DeniedErrorErrorCode string
 
 // Descriptor A skill descriptor. `/schema.json` is its schema. It is stored and returned as written, less its spacing, so pass it through as raw JSON.
 //
-// Examples: {"access":"public","auth":{"type":"none"},"capability_type":"api","description":"Forecasts the weather for a city.","endpoint":{"method":"POST","url":"https://api.acme.example/weather"},"id":"acme/weather","inputs":[{"description":"The city's name.","name":"city","required":true,"type":"string"}],"name":"Weather forecast","output":{"content_type":"application/json"},"protocol":{"version":"1.0.0"},"provider":{"name":"Acme"},"version":"1.2.0"}
+// Examples: {"access":"public","auth":{"type":"none"},"capability_type":"api","description":"Forecasts the weather for a city.","endpoint":{"method":"POST","url":"https://api.acme.example/weather"},"id":"weather-forecast","inputs":[{"description":"The city's name.","name":"city","required":true,"type":"string"}],"name":"Weather forecast","output":{"content_type":"application/json"},"protocol":{"version":"1.0.0"},"provider":{"name":"Acme"},"version":"1.2.0"}
 type Descriptor = json.RawMessage
 
 // Details Where the caller may list a skill but not read its descriptor, what comes from the descriptor is left out.
@@ -886,7 +886,7 @@ type NewDomain struct {
 	Domain  string  `json:"domain"`
 }
 
-// NewGrant Examples: {"grantee":"globex","skill":"acme/payroll"}
+// NewGrant Examples: {"grantee":"acme","skill":"weather-forecast"}
 type NewGrant struct {
 	// Account The owner. By default the skill's, or the caller's. Only admins name another.
 	Account *string `json:"account,omitempty"`
@@ -940,7 +940,7 @@ type NewToken struct {
 	Scopes    []Scope    `json:"scopes"`
 }
 
-// Owner Examples: {"account":"globex"}
+// Owner Examples: {"account":"acme"}
 type Owner struct {
 	Account string `json:"account"`
 }
@@ -1101,7 +1101,7 @@ type SourceStatusState string
 // Status A deprecated version stays listed. A yanked one is served only by its exact version.
 type Status string
 
-// StatusChange Examples: {"reason":"Use 1.2.0.","status":"deprecated"}
+// StatusChange Examples: {"reason":"Use 1.3.0.","status":"deprecated"}
 type StatusChange struct {
 	Reason *string `json:"reason,omitempty"`
 

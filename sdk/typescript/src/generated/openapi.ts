@@ -708,7 +708,7 @@ export interface components {
          *       "protocol": {
          *         "version": "1.0.0"
          *       },
-         *       "id": "acme/weather",
+         *       "id": "weather-forecast",
          *       "name": "Weather forecast",
          *       "version": "1.2.0",
          *       "capability_type": "api",
@@ -988,7 +988,7 @@ export interface components {
         /**
          * @example {
          *       "status": "deprecated",
-         *       "reason": "Use 1.2.0."
+         *       "reason": "Use 1.3.0."
          *     }
          */
         StatusChange: {
@@ -997,7 +997,7 @@ export interface components {
         };
         /**
          * @example {
-         *       "account": "globex"
+         *       "account": "acme"
          *     }
          */
         Owner: {
@@ -1108,7 +1108,7 @@ export interface components {
         };
         /**
          * @example {
-         *       "disabled": true
+         *       "disabled": false
          *     }
          */
         AccountChange: {
@@ -1224,8 +1224,8 @@ export interface components {
         };
         /**
          * @example {
-         *       "grantee": "globex",
-         *       "skill": "acme/payroll"
+         *       "grantee": "acme",
+         *       "skill": "weather-forecast"
          *     }
          */
         NewGrant: {
@@ -1873,7 +1873,7 @@ export interface components {
     parameters: {
         /**
          * @description Case is ignored. Slashes may be raw or `%2F`.
-         * @example acme/weather
+         * @example weather-forecast
          */
         SkillId: string;
         /**
@@ -2109,7 +2109,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                /** @example {"protocol":{"version":"1.0.0"},"id":"acme/weather","name":"Weather forecast","version":"1.2.0","capability_type":"api","description":"Forecasts the weather for a city.","provider":{"name":"Acme"},"endpoint":{"url":"https://api.acme.example/weather","method":"POST"},"inputs":[{"name":"city","type":"string","description":"The city's name.","required":true}],"output":{"content_type":"application/json"},"auth":{"type":"none"},"access":"public"} */
+                /** @example {"protocol":{"version":"1.0.0"},"id":"weather-forecast","name":"Weather forecast","version":"1.3.0","capability_type":"api","description":"Forecasts the weather for a city.","provider":{"name":"Acme"},"endpoint":{"url":"https://api.acme.example/weather","method":"POST"},"inputs":[{"name":"city","type":"string","description":"The city's name.","required":true}],"output":{"content_type":"application/json"},"auth":{"type":"none"},"access":"public"} */
                 "application/x-ndjson": string;
             };
         };
@@ -2174,7 +2174,7 @@ export interface operations {
             path: {
                 /**
                  * @description Case is ignored. Slashes may be raw or `%2F`.
-                 * @example acme/weather
+                 * @example weather-forecast
                  */
                 id: components["parameters"]["SkillId"];
             };
@@ -2227,7 +2227,7 @@ export interface operations {
             path: {
                 /**
                  * @description Case is ignored. Slashes may be raw or `%2F`.
-                 * @example acme/weather
+                 * @example weather-forecast
                  */
                 id: components["parameters"]["SkillId"];
             };
@@ -2263,7 +2263,7 @@ export interface operations {
             path: {
                 /**
                  * @description Case is ignored. Slashes may be raw or `%2F`.
-                 * @example acme/weather
+                 * @example weather-forecast
                  */
                 id: components["parameters"]["SkillId"];
             };
@@ -2299,7 +2299,7 @@ export interface operations {
             path: {
                 /**
                  * @description Case is ignored. Slashes may be raw or `%2F`.
-                 * @example acme/weather
+                 * @example weather-forecast
                  */
                 id: components["parameters"]["SkillId"];
                 /**
@@ -2339,7 +2339,7 @@ export interface operations {
             path: {
                 /**
                  * @description Case is ignored. Slashes may be raw or `%2F`.
-                 * @example acme/weather
+                 * @example weather-forecast
                  */
                 id: components["parameters"]["SkillId"];
                 /**
@@ -2379,7 +2379,10 @@ export interface operations {
     diffVersions: {
         parameters: {
             query: {
-                /** @description An exact version or a range. */
+                /**
+                 * @description An exact version or a range.
+                 * @example 1.2.0
+                 */
                 from: string;
                 /** @description An exact version or a range. By default, the latest. */
                 to?: string;
@@ -2388,7 +2391,7 @@ export interface operations {
             path: {
                 /**
                  * @description Case is ignored. Slashes may be raw or `%2F`.
-                 * @example acme/weather
+                 * @example weather-forecast
                  */
                 id: components["parameters"]["SkillId"];
             };
@@ -2422,7 +2425,7 @@ export interface operations {
             path: {
                 /**
                  * @description Case is ignored. Slashes may be raw or `%2F`.
-                 * @example acme/weather
+                 * @example weather-forecast
                  */
                 id: components["parameters"]["SkillId"];
             };
