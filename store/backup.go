@@ -6,12 +6,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"reflect"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/pressly/goose/v3"
 
 	"github.com/skillregistry/skill-registry/internal/backup"
 	"github.com/skillregistry/skill-registry/internal/db"
@@ -32,7 +30,7 @@ type BackupSummary struct {
 const bulkSettings = `SET LOCAL statement_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0; SET LOCAL row_security = off;
 	SET LOCAL DateStyle = 'ISO, YMD'; SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex;`
 
-// Backup writes one snapshot of every table to out, while replicas go on reading and writing.
+// Backup writes one snapshot of the registry's tables to out, while replicas go on reading and writing.
 // It doesn't migrate, so it can be run ahead of an upgrade. Release is the program's version.
 func (s *Store) Backup(ctx context.Context, out io.Writer, release string) (*BackupSummary, error) {
 	return s.backup(ctx, out, release, migrations.FS)
@@ -44,14 +42,11 @@ func (s *Store) backup(ctx context.Context, out io.Writer, release string, known
 		return nil, err
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
-	tables, err := beginSnapshot(ctx, conn)
+	version, tables, err := beginSnapshot(ctx, conn, known)
 	if err != nil {
 		return nil, err
 	}
-	header := backup.Header{Release: release, TakenAt: time.Now().UTC()}
-	if header.Schema, err = knownSchema(ctx, conn, known); err != nil {
-		return nil, err
-	}
+	header := backup.Header{Release: release, Schema: version, TakenAt: time.Now().UTC()}
 	w, err := backup.NewWriter(out, header)
 	if err != nil {
 		return nil, err
@@ -77,15 +72,16 @@ func (s *Store) CheckSchema(ctx context.Context) error {
 		return err
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
-	if _, err := listTables(ctx, conn); err != nil {
+	switch found, err := readSchema(ctx, conn, migrations.FS); {
+	case err != nil:
 		return err
-	}
-	schema, err := knownSchema(ctx, conn, migrations.FS)
-	if newest := newestSchema(migrations.FS); err == nil && schema < newest {
+	case found.version == 0:
+		return errNoRegistry
+	case found.version < found.layouts.newest():
 		return fmt.Errorf(`the database's schema is at version %d, and this release needs %d: `+
-			`use the release that serves it, or upgrade with "registry serve"`, schema, newest)
+			`use the release that serves it, or upgrade with "registry serve"`, found.version, found.layouts.newest())
 	}
-	return err
+	return nil
 }
 
 // connectAlone opens a connection outside the pools, whose timeouts suit only requests.
@@ -100,68 +96,46 @@ func (s *Store) aloneConfig() *pgx.ConnConfig {
 	return config
 }
 
-// beginSnapshot returns the tables of a new snapshot. They are locked before it is taken, because
-// a table that a migration rewrites looks empty to an older snapshot.
-func beginSnapshot(ctx context.Context, conn *pgx.Conn) ([]backup.Table, error) {
-	locked, err := listTables(ctx, conn)
+// beginSnapshot returns the schema's version and the tables of a new snapshot. They are locked before
+// it is taken, because a table that a migration rewrites looks empty to an older snapshot.
+func beginSnapshot(ctx context.Context, conn *pgx.Conn, known fs.FS) (int64, []backup.Table, error) {
+	locked, err := readSchema(ctx, conn, known)
 	if err != nil {
-		return nil, err
+		return 0, nil, err
+	}
+	if locked.version == 0 {
+		return 0, nil, errNoRegistry
 	}
 	_, err = conn.Exec(ctx, `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; `+bulkSettings+`
-		LOCK `+tableNames(locked)+` IN ACCESS SHARE MODE`)
+		LOCK `+quoteAll(locked.tables())+` IN ACCESS SHARE MODE`)
 	if err != nil {
-		return nil, fmt.Errorf("take a snapshot: %w", db.Classify(err))
+		return 0, nil, fmt.Errorf("take a snapshot: %w", db.Classify(err))
 	}
-	tables, err := listTables(ctx, conn)
-	if err == nil && !reflect.DeepEqual(tables, locked) {
-		err = errors.New("the schema changed as the backup began: try again once the upgrade is done")
+	seen, err := readSchema(ctx, conn, known)
+	if err != nil {
+		return 0, nil, err
 	}
-	return tables, err
+	if seen.version != locked.version {
+		return 0, nil, errors.New("the schema changed as the backup began: try again once the upgrade is done")
+	}
+	tables, err := listTables(ctx, conn, seen.tables())
+	return seen.version, tables, err
 }
 
-// headTable is null unless the schema in which migrations run holds a registry.
-const headTable = `to_regclass(quote_ident(current_schema()) || '.head')`
+// keptTables selects those of the tables named in $1 that backups keep. One that is marked as derived
+// is filled again by the registry itself.
+const keptTables = `
+	SELECT c.oid, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+	WHERE nspname = current_schema() AND relname = ANY ($1::text[]) AND obj_description(c.oid, 'pg_class') IS DISTINCT FROM 'derived'`
 
-// registryTables selects from the database's catalog, so that a later table can't be forgotten.
-// What an extension or another role keeps in the same schema is not the registry's, and
-// a table that is marked as derived is filled again by the registry itself.
-const registryTables = `
-	SELECT c.oid, c.relname FROM pg_class c JOIN pg_class head USING (relnamespace, relowner)
-	WHERE head.oid = ` + headTable + ` AND c.relkind = 'r' AND c.relname <> '` + goose.DefaultTablename + `'
-		AND obj_description(c.oid, 'pg_class') IS DISTINCT FROM 'derived'
-		AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = c.tableoid AND objid = c.oid AND deptype = 'e')`
-
-func listTables(ctx context.Context, conn *pgx.Conn) ([]backup.Table, error) {
+func listTables(ctx context.Context, conn *pgx.Conn, names []string) ([]backup.Table, error) {
 	rows, _ := conn.Query(ctx, `
 		SELECT relname::text, ARRAY(
 			SELECT attname::text FROM pg_attribute
 			WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum)
-		FROM (`+registryTables+`) t ORDER BY relname`)
+		FROM (`+keptTables+`) t ORDER BY relname`, names)
 	tables, err := pgx.CollectRows(rows, pgx.RowToStructByPos[backup.Table])
-	if err == nil && len(tables) == 0 {
-		return nil, errors.New("the database holds no registry: check --database-url or --data-dir")
-	}
 	return tables, db.Classify(err)
-}
-
-// knownSchema returns the version of the database's schema, unless it is beyond the known migrations.
-func knownSchema(ctx context.Context, conn *pgx.Conn, known fs.FS) (schema int64, err error) {
-	if err := conn.QueryRow(ctx, `SELECT max(version_id) FROM `+goose.DefaultTablename).Scan(&schema); err != nil {
-		return 0, fmt.Errorf("read the schema's version: %w", db.Classify(err))
-	}
-	if newest := newestSchema(known); schema > newest {
-		return 0, fmt.Errorf("the database's schema is at version %d, and this release knows only %d: use a newer registry", schema, newest)
-	}
-	return schema, nil
-}
-
-func newestSchema(known fs.FS) (newest int64) {
-	names, _ := fs.Glob(known, "*.sql") // fails only for a bad pattern
-	for _, name := range names {
-		version, _ := goose.NumericComponent(name) // goose ignores a file that has none
-		newest = max(newest, version)
-	}
-	return newest
 }
 
 func quote(name string) string { return pgx.Identifier{name}.Sanitize() }

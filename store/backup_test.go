@@ -221,14 +221,3 @@ func TestBackupsPassToLaterReleasesAndNotToEarlier(t *testing.T) {
 	wantErrorText(t, err, "version 99999", "newer registry")
 	wantErrorText(t, upgraded.CheckSchema(t.Context()), "version 99999")
 }
-
-func TestAnOperatorsOwnTableDoesNotSpoilTheBackup(t *testing.T) {
-	t.Parallel()
-	from, to := emptySite(t).filled(), emptySite(t)
-	want := from.content()
-	from.sql(`CREATE TABLE accounts_copy AS TABLE accounts`)
-	if got := to.load(from.file(migrations.FS), migrations.FS).Skipped; !slices.Equal(got, []string{"accounts_copy"}) {
-		t.Errorf("skipped %q", got)
-	}
-	to.wantContent(want)
-}

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +20,7 @@ import (
 )
 
 // Restore loads a backup of this or any earlier release into a database that holds no registry.
+// Other applications' tables may be there, and are left alone.
 //
 // One transaction migrates to the backup's schema, loads the rows and migrates on, so a failure
 // leaves the database as it was. It holds the migration lock, so a replica that starts meanwhile
@@ -32,21 +34,24 @@ func (s *Store) restore(ctx context.Context, in io.Reader, known fs.FS) (*Backup
 	if err != nil {
 		return nil, err
 	}
-	if newest := newestSchema(known); file.Schema > newest {
-		return nil, fmt.Errorf("%w, %.64s: its schema is at version %d, and this release knows only %d: "+
-			"restore it with that release or a later one",
-			backup.ErrNewer, file.Release, file.Schema, newest)
-	}
 	r := &restoration{file: file, summary: BackupSummary{TakenAt: file.TakenAt, Rows: map[string]int64{}}}
-	var failure error // is not one of migrating, as withMigrations would call it
-	err = s.withMigrations(ctx, func(*goose.Provider) error {
-		failure = s.inOneTransaction(ctx, known, func(conn *pgx.Conn, migrator *goose.Provider) error {
+	err = s.withMigrationLock(ctx, func(lock *pgx.Conn) error {
+		if r.target, err = readSchema(ctx, lock, known); err != nil {
+			return err
+		}
+		if err := r.check(ctx, lock); err != nil {
+			return err
+		}
+		return s.inOneTransaction(ctx, func(conn *pgx.Conn, handle *sql.DB) error {
+			migrator, err := newMigrator(handle, known, r.target.history)
+			if err != nil {
+				return err
+			}
 			r.conn = conn
 			return r.run(ctx, migrator)
 		})
-		return nil
 	})
-	if err := errors.Join(err, failure); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return &r.summary, nil
@@ -56,15 +61,26 @@ func (s *Store) restore(ctx context.Context, in io.Reader, known fs.FS) (*Backup
 type restoration struct {
 	conn    *pgx.Conn
 	file    *backup.Reader
+	target  *schema
 	summary BackupSummary
 	// awaited are the schema's tables that the file has not given yet.
 	awaited map[string]backup.Table
 }
 
-func (r *restoration) run(ctx context.Context, migrator *goose.Provider) error {
-	if err := r.checkEmpty(ctx); err != nil {
-		return err
+func (r *restoration) check(ctx context.Context, conn *pgx.Conn) error {
+	switch newest := r.target.layouts.newest(); {
+	case r.file.Schema > newest:
+		return fmt.Errorf("%w, %.64s: its schema is at version %d, and this release knows only %d: "+
+			"restore it with that release or a later one",
+			backup.ErrNewer, r.file.Release, r.file.Schema, newest)
+	case r.target.version > 0: // even with no rows, as a replica that has migrated is about to write
+		return errors.New("the database is in use: it holds a registry already, which was left as it is: " +
+			"restore into a new database or a new --data-dir, before any registry is started on it")
 	}
+	return r.target.checkRoom(ctx, conn)
+}
+
+func (r *restoration) run(ctx context.Context, migrator *goose.Provider) error {
 	if _, err := migrator.UpTo(ctx, r.file.Schema); err != nil {
 		return fmt.Errorf("create the backup's schema: %w", err)
 	}
@@ -80,19 +96,9 @@ func (r *restoration) run(ctx context.Context, migrator *goose.Provider) error {
 		INSERT INTO changes (revision, stamp, at, skills, accounts) SELECT revision, stamp, at, '{}', '{}' FROM head`)
 }
 
-// checkEmpty refuses even tables with no rows, as a replica that has migrated is about to write.
-func (r *restoration) checkEmpty(ctx context.Context) error {
-	var used bool
-	err := r.conn.QueryRow(ctx, `SELECT `+headTable+` IS NOT NULL`).Scan(&used)
-	if err == nil && used {
-		return errors.New("the database is in use: it holds a registry already, which was left as it is: " +
-			"restore into a new database or a new --data-dir, before any registry is started on it")
-	}
-	return db.Classify(err)
-}
-
 func (r *restoration) load(ctx context.Context) error {
-	tables, err := listTables(ctx, r.conn)
+	names := r.target.layouts[r.file.Schema].tables()
+	tables, err := listTables(ctx, r.conn, names)
 	if err != nil {
 		return err
 	}
@@ -103,13 +109,13 @@ func (r *restoration) load(ctx context.Context) error {
 	// Foreign keys are checked at the end, all at once. That is quicker, and lets tables come in any order.
 	var dropKeys, addKeys, setSequences string
 	err = r.conn.QueryRow(ctx, `
-		WITH t AS (`+registryTables+`)
+		WITH t AS (`+keptTables+`)
 		SELECT coalesce(string_agg(format('ALTER TABLE %I DROP CONSTRAINT %I;', relname, conname), ''), ''),
 			coalesce(string_agg(format('ALTER TABLE %I ADD CONSTRAINT %I %s;', relname, conname, pg_get_constraintdef(k.oid)), ''), ''),
 			(SELECT coalesce(string_agg(format('SELECT setval(%L, max(%I)) FROM %I;', name, attname, relname), ''), '')
 				FROM t JOIN pg_attribute ON attrelid = t.oid AND attnum > 0 AND NOT attisdropped,
 					pg_get_serial_sequence(quote_ident(relname), attname) name WHERE name IS NOT NULL)
-		FROM t JOIN pg_constraint k ON conrelid = t.oid AND contype = 'f'`).Scan(&dropKeys, &addKeys, &setSequences)
+		FROM t JOIN pg_constraint k ON conrelid = t.oid AND contype = 'f'`, names).Scan(&dropKeys, &addKeys, &setSequences)
 	if err != nil {
 		return fmt.Errorf("read the schema: %w", db.Classify(err))
 	}
@@ -133,7 +139,7 @@ func (r *restoration) loadTable(ctx context.Context, table backup.Table, rows io
 	case loaded:
 		return 0, misfit("it has the table %s twice", table.Name)
 	case !awaited:
-		// Someone kept a table of their own beside the registry's. That must not cost them the backup.
+		// Earlier releases also backed up other applications' tables.
 		r.summary.Skipped = append(r.summary.Skipped, table.Name)
 		return backup.CountRows(rows)
 	case !slices.Equal(slices.Sorted(slices.Values(table.Columns)), slices.Sorted(slices.Values(own.Columns))):

@@ -5,18 +5,16 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"fmt"
-	"io/fs"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
-	"github.com/pressly/goose/v3"
 
 	"github.com/skillregistry/skill-registry/internal/db"
 )
 
-// inOneTransaction commits all that fn does, through the connection or the migrator, unless it fails.
+// inOneTransaction commits all that fn does, through the connection or the handle on it, unless it fails.
 // So every migration must be able to run in a transaction.
-func (s *Store) inOneTransaction(ctx context.Context, known fs.FS, fn func(*pgx.Conn, *goose.Provider) error) error {
+func (s *Store) inOneTransaction(ctx context.Context, fn func(*pgx.Conn, *sql.DB) error) error {
 	opened, err := stdlib.GetConnector(*s.aloneConfig()).Connect(ctx)
 	if err != nil {
 		return db.Classify(err)
@@ -25,16 +23,12 @@ func (s *Store) inOneTransaction(ctx context.Context, known fs.FS, fn func(*pgx.
 	shared, _ := opened.(*stdlib.Conn)
 	handle := sql.OpenDB(enclosed{shared})
 	defer handle.Close()
-	migrator, err := goose.NewProvider(goose.DialectPostgres, handle, known, goose.WithDisableGlobalRegistry(true))
-	if err != nil {
-		return err
-	}
 	conn := shared.Conn()
 	// The commit is waited for even where the server's default is not to, as the file may be thrown away next.
 	if _, err := conn.Exec(ctx, `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL synchronous_commit = on; `+bulkSettings); err != nil {
 		return db.Classify(err)
 	}
-	if err := fn(conn, migrator); err != nil {
+	if err := fn(conn, handle); err != nil {
 		return err
 	}
 	if _, err := conn.Exec(ctx, `COMMIT`); err != nil {
