@@ -62,10 +62,19 @@ func (c *cluster) download(ctx context.Context, from sources, major int) (string
 		return "", err
 	}
 	dir := filepath.Join(installation.Dir, "bin")
-	if _, err := c.majorOf(ctx, dir); err != nil {
-		return "", fmt.Errorf("the downloaded build does not run on this system: %w", err)
+	return dir, c.checkRunnable(ctx, dir)
+}
+
+// checkRunnable tries each program, because they load different libraries.
+func (c *cluster) checkRunnable(ctx context.Context, dir string) error {
+	for _, name := range programNames {
+		path := program(dir, name)
+		if _, err := run(c.command(ctx, path, "--version")); err != nil {
+			c.log.Debug("the downloaded PostgreSQL does not run", "error", err)
+			return &unrunnableError{cause: whyUnrunnable(path, err), err: err}
+		}
 	}
-	return dir, nil
+	return nil
 }
 
 // share lets everyone read and run what the owner can under dir, and no more.

@@ -72,14 +72,12 @@ func TestAClusterAsksTheMirrorForItsOwnMajor(t *testing.T) {
 	}
 }
 
-func TestADownloadedBuildRunsWithoutTheNetwork(t *testing.T) {
-	t.Parallel()
-	from, asked := mirror(t, http.StatusNotFound)
+// downloaded lays out the cache as the library would under a strict umask, and returns the folder for its programs.
+func downloaded(t *testing.T, from sources, asked chan string) string {
+	t.Helper()
 	_, err := find(t, from, anyMajor)
 	wantError(t, err, "HTTP 404")
 	archive := path.Base(<-asked)
-
-	// Lay out the cache as the library would under a strict umask, with links to real programs.
 	var pins map[string]struct{ SHA256 string }
 	check(t, json.Unmarshal(manifest(t), &pins))
 	name, sum := strings.TrimSuffix(archive, ".tar.gz"), pins[archive].SHA256
@@ -88,10 +86,16 @@ func TestADownloadedBuildRunsWithoutTheNetwork(t *testing.T) {
 	check(t, os.MkdirAll(bin, 0o700))
 	check(t, os.WriteFile(filepath.Join(entry, ".complete"), []byte(sum), 0o600))
 	installed := programs(t)
-	for _, name := range []string{"postgres", "initdb", "pg_ctl"} {
+	for _, name := range programNames {
 		check(t, os.Symlink(program(installed, name), program(bin, name)))
 	}
+	return bin
+}
 
+func TestADownloadedBuildRunsWithoutTheNetwork(t *testing.T) {
+	t.Parallel()
+	from, asked := mirror(t, http.StatusNotFound)
+	downloaded(t, from, asked)
 	server := stopAtEnd(t, must(start(t.Context(), options(t, openDir(t)), from, false))(t))
 	writeNote(t, server.URL())
 	wantNote(t, server.URL())

@@ -3,6 +3,7 @@ package localpg
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -22,12 +23,15 @@ const (
 	envMirror = "REGISTRY_POSTGRES_MIRROR"
 )
 
+var programNames = []string{"postgres", "initdb", "pg_ctl"}
+
 // sources says where PostgreSQL's programs may come from.
 type sources struct {
 	chosen    string   // the operator's folder; if set, nothing else is tried
 	installed []string // folders that may hold an installation
 	mirror    string   // where to download from, in place of the publisher
 	cache     string   // where downloads are kept
+	system    system   // where it could be installed
 }
 
 func sourcesFromEnv() sources {
@@ -36,19 +40,22 @@ func sourcesFromEnv() sources {
 		installed: installDirs(),
 		mirror:    os.Getenv(envMirror),
 		cache:     cacheDir(),
+		system:    thisSystem(),
 	}
 }
 
 func installDirs() []string {
 	patterns := []string{
 		"/usr/lib/postgresql/*/bin",                  // Debian, Ubuntu
-		"/usr/pgsql-*/bin",                           // Red Hat and its relatives
+		"/usr/bin",                                   // Red Hat and its relatives, Amazon Linux, Arch
+		"/usr/pgsql-*/bin",                           // the PostgreSQL project's packages for Red Hat
 		"/usr/lib/postgresql[0-9]*/bin",              // SUSE
 		"/usr/libexec/postgresql[0-9]*",              // Alpine
 		"/usr/local/pgsql/bin",                       // built from source
 		"/opt/homebrew/opt/postgresql*/bin",          // Homebrew on Apple silicon
 		"/usr/local/opt/postgresql*/bin",             // Homebrew on Intel
 		"/home/linuxbrew/.linuxbrew/opt/postgr*/bin", // Homebrew on Linux
+		"/opt/local/lib/postgresql*/bin",             // MacPorts
 		"/Applications/Postgres.app/Contents/Versions/*/bin",
 		"/Library/PostgreSQL/*/bin",
 		filepath.Join(os.Getenv("ProgramFiles"), "PostgreSQL", "*", "bin"),
@@ -91,8 +98,13 @@ func (c *cluster) find(ctx context.Context, from sources, want int) (string, err
 	}
 
 	best, bestMajor := "", 0
+	var others []int
 	for _, dir := range from.installed {
-		if major, err := c.majorOf(ctx, dir); err == nil && fits(major) && major > bestMajor {
+		switch major, err := c.majorOf(ctx, dir); {
+		case err != nil:
+		case !fits(major):
+			others = append(others, major)
+		case major > bestMajor:
 			best, bestMajor = dir, major
 		}
 	}
@@ -101,11 +113,23 @@ func (c *cluster) find(ctx context.Context, from sources, want int) (string, err
 	}
 
 	dir, err := c.download(ctx, from, cmp.Or(want, downloadedMajor))
-	if err != nil {
-		return "", fmt.Errorf("%s, which is not installed and could not be downloaded: %w: "+
-			"install it, name its programs in %s or a mirror in %s, or pass --database-url", need, err, envBin, envMirror)
+	if err == nil || ctx.Err() != nil {
+		return dir, ctx.Err()
 	}
-	return dir, nil
+	need += ", which is not installed"
+	if len(others) > 0 {
+		need += fmt.Sprintf(" (PostgreSQL %d is)", slices.Max(others))
+	}
+	instead := "pass --database-url, or name a folder of PostgreSQL's programs in " + envBin
+	if _, downloaded := errors.AsType[*unrunnableError](err); !downloaded {
+		err = fmt.Errorf("it could not be downloaded: %w", err)
+		instead += " or a mirror in " + envMirror
+	}
+	install := "Install it with this system's package manager, and try again."
+	if command := from.system.installCommand(want); command != "" {
+		install = "Install it with this command, and try again:\n  " + command
+	}
+	return "", fmt.Errorf("%s, and %w\n%s\nOr %s", need, err, install, instead)
 }
 
 var versionLine = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
@@ -113,7 +137,7 @@ var versionLine = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
 // majorOf asks the programs in dir for their version. It asks as the account,
 // which rules out an installation that only root can reach.
 func (c *cluster) majorOf(ctx context.Context, dir string) (int, error) {
-	for _, name := range []string{"initdb", "pg_ctl"} {
+	for _, name := range programNames {
 		if _, err := os.Stat(program(dir, name)); err != nil {
 			return 0, err
 		}
