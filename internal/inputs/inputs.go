@@ -119,7 +119,7 @@ func newJudge(parameter skill.Parameter) *judge {
 		tree, _ = jsondoc.Decode(parameter.Schema)
 		j.schema, j.unfit = safeschema.Compile(parameter.Schema)
 	}
-	if IsTypeName(parameter.Type) && !namesTypes(tree) {
+	if IsTypeName(parameter.Type) && !NamesTypes(tree) {
 		kind := fmt.Appendf(nil, `{"type": %q, "nullable": %t}`, parameter.Type, jsondoc.At(tree, "/nullable") == true)
 		j.kind, _ = safeschema.Compile(kind) // too simple to be refused
 	}
@@ -138,9 +138,9 @@ func (j *judge) check(value any) ([]jsondoc.Problem, error) {
 	return j.schema.Check(value)
 }
 
-// namesTypes reports whether a schema says which types of value it takes, in itself, in a branch,
+// NamesTypes reports whether a schema says which types of value it takes, in itself, in a branch,
 // or presumably in what it refers to within itself.
-func namesTypes(schema any) bool {
+func NamesTypes(schema any) bool {
 	object, _ := schema.(map[string]any)
 	for keyword, value := range object {
 		switch keyword {
@@ -151,7 +151,7 @@ func namesTypes(schema any) bool {
 				return true
 			}
 		case "allOf", "anyOf", "oneOf":
-			if branches, _ := value.([]any); slices.ContainsFunc(branches, namesTypes) {
+			if branches, _ := value.([]any); slices.ContainsFunc(branches, NamesTypes) {
 				return true
 			}
 		}

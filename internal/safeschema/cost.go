@@ -169,7 +169,7 @@ func (m *meter) match(pattern *regexp.Regexp, text string) {
 	}
 	steps, known := m.patterns[pattern]
 	if !known {
-		steps, _ = patternSize(pattern.String())
+		steps, _ = PatternSize(pattern.String())
 		m.patterns[pattern] = steps
 	}
 	m.spend(len(text)+1, steps)

@@ -23,7 +23,7 @@ const (
 	MaxValues       = 2000
 	maxPathLength   = 1024
 	maxPatternBytes = 2048
-	maxPatternsSize = 200_000 // see patternSize
+	maxPatternsSize = 200_000 // see PatternSize
 )
 
 const schemaURL = "mem:///input.json"
@@ -163,14 +163,14 @@ func (e *extent) admitPattern(pattern string) bool {
 	if len(pattern) > maxPatternBytes {
 		return false
 	}
-	steps, runes := patternSize(pattern)
+	steps, runes := PatternSize(pattern)
 	e.patterns += steps + runes
 	return e.patterns <= maxPatternsSize
 }
 
-// patternSize returns about how many instructions a pattern compiles to, and how many runes its
+// PatternSize returns about how many instructions a pattern compiles to, and how many runes its
 // classes hold. Both can be a thousand times its length. One that doesn't parse has no size.
-func patternSize(pattern string) (steps, runes int) {
+func PatternSize(pattern string) (steps, runes int) {
 	var measure func(*syntax.Regexp) int
 	measure = func(re *syntax.Regexp) int {
 		runes += len(re.Rune)
