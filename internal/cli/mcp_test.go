@@ -204,7 +204,7 @@ func TestAnAgentFindsAndCallsASkill(t *testing.T) {
 
 	a.invoke("acme/echo", `{"vallue": 1, "units": "SI"}`).prints("error VALIDATION_ERROR: ", `(did you mean "value"?)`,
 		"/inputs/units: must be one of si, us", "/inputs/value: is required", "Correct the inputs", `"description":"Anything."`)
-	a.invoke("acme/echo", `"{}"`).prints("error VALIDATION_ERROR: /inputs: must be of type object")
+	a.invoke("acme/echo", `"Oslo"`).prints("error VALIDATION_ERROR: /inputs: must be of type object")
 	a.call("invoke_skill", `{"id": "acme/echo", "api_key": "x"}`).prints("error VALIDATION_ERROR: /api_key: is not a known field")
 	a.call("invoke_skill", `null`).prints("error VALIDATION_ERROR: /id: is required")
 	a.invoke("acme/none", `{}`).prints("error SKILL_NOT_FOUND: ")
