@@ -3,6 +3,7 @@ package policy
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/internal/safeschema"
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
 )
@@ -19,6 +21,9 @@ import (
 // maxSchemaValues bounds the embedded schemas of one descriptor that are checked. The validator
 // keeps several errors for each wrong value, so a larger one could take hundreds of megabytes.
 const maxSchemaValues = 2000
+
+// maxBrokenRefs bounds the references of one descriptor that are reported.
+const maxBrokenRefs = 100
 
 const draft2020 = "https://json-schema.org/draft/2020-12/schema"
 
@@ -37,7 +42,7 @@ var metaschemas = sync.OnceValue(func() map[string]*jsonschema.Schema {
 
 // doubts returns the warnings that a valid descriptor earns by itself.
 func doubts(doc any) []wire.Warning {
-	d := doubter{doc: doc, budget: maxSchemaValues, warnings: []wire.Warning{}}
+	d := doubter{doc: doc, budget: maxSchemaValues, refsLeft: maxBrokenRefs, warnings: []wire.Warning{}}
 	typeNames := jsondoc.TypeNames()
 	for _, list := range []string{"/inputs", "/auth/custom/parameters"} {
 		parameters, _ := jsondoc.At(doc, list).([]any)
@@ -50,6 +55,10 @@ func doubts(doc any) []wire.Warning {
 		}
 	}
 	d.checkSchema("/output/schema")
+	if jsondoc.At(doc, "/endpoint/method") == http.MethodGet && jsondoc.At(doc, "/inputs/0") != nil {
+		d.warn(wire.WarnInputsByGet, "/endpoint/method",
+			"inputs are sent in the request's body, which many clients and proxies drop from a GET: use POST")
+	}
 	for _, path := range []string{"/created_at", "/updated_at"} {
 		if text, ok := jsondoc.At(doc, path).(string); ok && !isISO8601(text) {
 			d.warn(wire.WarnInvalidDate, path, fmt.Sprintf("%q is not an ISO 8601 time, such as 2026-03-01T09:30:00Z", jsondoc.Clip(text)))
@@ -61,6 +70,7 @@ func doubts(doc any) []wire.Warning {
 type doubter struct {
 	doc      any
 	budget   int
+	refsLeft int
 	warnings []wire.Warning
 }
 
@@ -70,6 +80,10 @@ func (d *doubter) warn(code wire.WarningCode, path, message string) {
 
 func (d *doubter) checkSchema(path string) {
 	schema := jsondoc.At(d.doc, path)
+	for _, broken := range safeschema.BrokenRefs(schema, d.refsLeft) {
+		d.warn(wire.WarnBrokenRef, path+broken.Path, broken.Message)
+		d.refsLeft--
+	}
 	size := countValues(schema, 0)
 	if schema == nil || size > d.budget {
 		return

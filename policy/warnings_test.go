@@ -23,7 +23,11 @@ func TestDoubtfulThingsAreAdmittedWithAWarning(t *testing.T) {
 		{"an old form under its own draft", `/output/schema={` + draft4 + `,"minimum":0,"exclusiveMinimum":true}`, ""},
 		{"a look-ahead", `/output/schema={"pattern":"^(?=.*a)","patternProperties":{"^(?!x)":{}}}`, ""},
 		{"a look-ahead in an older draft", `/output/schema={` + draft7 + `,"items":{"pattern":"(?<=a)(b)\\1"}}`, ""},
-		{"references, which are not followed", `/output/schema={"$schema":"urn:unknown","$ref":"urn:nowhere"}`, ""},
+		{"references to other sites, which are not followed", `/output/schema={"$schema":"urn:unknown","$ref":"urn:nowhere"}`, ""},
+		{"a broken reference in an input", `/inputs/0/schema={"$ref":"#/$defs/Gone"}`, `broken_ref /inputs/0/schema/$ref "#/$defs/Gone" leads nowhere`},
+		{"a broken reference in the output", `/output/schema={"items":{"$ref":"pet.json"}}`, "broken_ref /output/schema/items/$ref "},
+		{"a broken reference in a large schema", set("/output/schema", map[string]any{"$ref": "#/a", "enum": numbered(2000)}), "broken_ref /output/schema/$ref "},
+		{"inputs by GET", `/endpoint/method="GET"`, "inputs_by_get /endpoint/method "},
 		{"a schema too large to check", set("/output/schema", map[string]any{"type": "dict", "enum": numbered(2000)}), ""},
 		{"words for a date", `/created_at="yesterday"`, "invalid_date /created_at "},
 		{"a day that doesn't exist", `/updated_at="2026-02-29T00:00:00Z"`, "invalid_date /updated_at "},
@@ -44,6 +48,20 @@ func TestDoubtfulThingsAreAdmittedWithAWarning(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestAGetWithNoInputsHasNoWarning(t *testing.T) {
+	if got, err := policy.Admit(skill.Standard, proptest.Sample(`/endpoint/method="GET"`, `/inputs=[]`)); err != nil || len(got.Warnings) > 0 {
+		t.Errorf("got %+v (error: %v)", got.Warnings, err)
+	}
+}
+
+func TestOnlyAHundredBrokenReferencesAreListed(t *testing.T) {
+	schema := map[string]any{"allOf": slices.Repeat([]any{map[string]any{"$ref": "#/gone"}}, 70)}
+	got, err := policy.Admit(skill.Standard, proptest.Sample(set("/inputs/0/schema", schema), set("/output/schema", schema)))
+	if err != nil || len(got.Warnings) != 100 {
+		t.Errorf("got %d warnings (error: %v)", len(got.Warnings), err)
 	}
 }
 
