@@ -2,6 +2,7 @@ package jsondoc
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -32,7 +34,7 @@ type Problem struct {
 }
 
 // Decode reads one JSON value in UTF-8, with numbers as json.Number. It refuses duplicate keys,
-// invalid UTF-8, lone surrogates and whatever exceeds the bounds.
+// invalid UTF-8, lone surrogates and whatever exceeds the bounds, and names the mistakes that people make.
 func Decode(data []byte) (any, *Problem) {
 	dec, _ := decoders.Get().(*jsontext.Decoder)
 	defer func() {
@@ -43,8 +45,9 @@ func Decode(data []byte) (any, *Problem) {
 	r := reader{dec: dec, data: data}
 	value := r.value()
 	if r.problem == nil {
-		if rest := bytes.TrimLeft(data[dec.InputOffset():], " \t\r\n"); len(rest) > 0 {
-			r.fail(len(data)-len(rest), "", "invalid JSON: more text follows the document", "one JSON value", "more text")
+		if end := skipSpace(data, int(dec.InputOffset())); end < len(data) {
+			cause, offset := nameMistake(data, end, atEnd)
+			r.fail(offset, "", "invalid JSON: "+cmp.Or(cause, "more text follows the document"), "one JSON value", "more text")
 		}
 	}
 	if r.problem != nil {
@@ -126,16 +129,56 @@ func (r *reader) token() (jsontext.Token, bool) {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		offset, path, cause = int(syntax.ByteOffset), string(syntax.JSONPointer), syntax.Err.Error()
 	}
-	switch {
+	cutShort := errors.Is(err, io.ErrUnexpectedEOF)
+	start, at := r.spot()
+	if at&(atStart|atKey|atValue) != 0 && bytes.HasPrefix(r.data[start:], []byte(`"`)) {
+		start, at = offset, inString
+	}
+	switch named, place := nameMistake(r.data, start, at); {
 	case errors.Is(err, jsontext.ErrDuplicateName):
 		cause = "duplicate key"
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		offset, cause = len(r.data), "the document ends too soon"
 	case errors.Is(err, io.EOF):
 		cause = "the document is empty"
+	case named != "" && (!cutShort || at == inString):
+		offset, cause = place, named
+	case cutShort:
+		offset, cause = len(r.data), "the document ends too soon"
+	case startsBadUTF8(r.data[offset:]):
+		cause = "invalid UTF-8: save the file in that encoding"
 	}
 	r.fail(offset, path, "invalid JSON: "+cause, "well-formed JSON in UTF-8", cause)
 	return token, false
+}
+
+// spot returns where the next token starts, and what it should be.
+func (r *reader) spot() (int, spot) {
+	offset := skipSpace(r.data, int(r.dec.InputOffset()))
+	kind, read := r.dec.StackIndex(r.dec.StackDepth())
+	separator, without, next := ",", atComma, atValue
+	switch {
+	case r.dec.StackDepth() == 0:
+		return offset, atStart
+	case kind == '{' && read%2 == 1:
+		separator, without = ":", atColon
+	case kind == '{':
+		next = atKey
+	}
+	switch {
+	case read == 0:
+		return offset, next
+	case bytes.HasPrefix(r.data[offset:], []byte(separator)):
+		return skipSpace(r.data, offset+1), next
+	}
+	return offset, without
+}
+
+func startsBadUTF8(text []byte) bool {
+	c, size := utf8.DecodeRune(text)
+	return c == utf8.RuneError && size == 1
+}
+
+func skipSpace(data []byte, offset int) int {
+	return len(data) - len(bytes.TrimLeft(data[offset:], " \t\r\n"))
 }
 
 func (r *reader) fail(offset int, path, message string, expected, actual any) {

@@ -30,6 +30,21 @@ func Explain(err error, schemaURL string, schema, instance any) []Problem {
 	return slices.CompactFunc(e.problems, func(a, b Problem) bool { return a.Path == b.Path })
 }
 
+// How the messages of some problems start.
+const (
+	wrongType  = "must be of type "
+	notInEnum  = "must be one of "
+	fitsNoForm = "fits none of the allowed forms"
+)
+
+// WrongType reports whether Explain found a value of a type that the schema doesn't take.
+func (p Problem) WrongType() bool { return strings.HasPrefix(p.Message, wrongType) }
+
+// WrongChoice reports whether Explain found a value that is none of those in an enum, anyOf or oneOf.
+func (p Problem) WrongChoice() bool {
+	return strings.HasPrefix(p.Message, notInEnum) || p.Message == fitsNoForm
+}
+
 type explainer struct {
 	url              string
 	schema, instance any
@@ -65,7 +80,7 @@ func (e *explainer) walk(failure *jsonschema.ValidationError) {
 	}
 	switch object, _ := value.(map[string]any); {
 	case choice:
-		e.add(path, "fits none of the allowed forms", "one of the forms in "+keyword, shown(value))
+		e.add(path, fitsNoForm, "one of the forms in "+keyword, shown(value))
 	case rule[keyword] == nil:
 		e.add(path, Clip(failure.Message), "a value that satisfies "+keyword, shown(value))
 	case keyword == "required":
@@ -104,9 +119,9 @@ func (e *explainer) unknown(path string, rule, object map[string]any) {
 func (e *explainer) wrong(path, keyword string, rule map[string]any, value any, message string) {
 	switch keyword {
 	case "type":
-		e.add(path, fmt.Sprintf("must be of type %s, not %s", list(rule["type"], " or "), TypeOf(value)), rule["type"], TypeOf(value))
+		e.add(path, wrongType+list(rule["type"], " or ")+", not "+TypeOf(value), rule["type"], TypeOf(value))
 	case "enum":
-		message := "must be one of " + Clip(list(rule["enum"], ", "))
+		message := notInEnum + Clip(list(rule["enum"], ", "))
 		if text, ok := value.(string); ok {
 			message += Hint(text, words(rule["enum"]))
 		}

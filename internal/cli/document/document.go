@@ -92,6 +92,7 @@ func (d Document) Admit(edition skill.Edition) (*policy.Candidate, error) {
 // error when it is decoded.
 func splitDocuments(file string, data []byte) []Document {
 	s := splitter{file: file, data: jsondoc.UTF8(data), at: Place{1, 1}}
+	values, strays := 0, 0
 	for offset := 0; ; {
 		// Files that were joined end to end each bring their byte-order mark.
 		rest := bytes.TrimLeft(s.data[offset:], jsonSpace+"\uFEFF")
@@ -110,9 +111,18 @@ func splitDocuments(file string, data []byte) []Document {
 			s.add(offset, len(value))
 		}
 		offset += len(value)
+		if rest[0] == '{' || rest[0] == '[' {
+			values++
+		} else {
+			strays++
+		}
 	}
-	if s.documents == nil {
+	switch {
+	case s.documents == nil:
 		return []Document{Unreadable(file, errors.New("holds no descriptor"))}
+	case strays > 0 && values <= 1:
+		// A comment or a fence around a descriptor is that descriptor's fault, and not a second one.
+		return []Document{Whole(file, s.data)}
 	}
 	return s.documents
 }
@@ -123,10 +133,20 @@ func boundaryDecoder(data []byte) *jsontext.Decoder {
 }
 
 // brokenPart guesses where broken text ends: before the next line that starts an object, so that
-// one bad line of JSON Lines spares the others. A broken array takes the rest of the file.
+// one bad line of JSON Lines spares the others. An object that is spread over lines may hold such
+// lines itself, and so ends only after a brace. A broken array takes the rest of the file.
 func brokenPart(text []byte) []byte {
-	if end := bytes.Index(text, []byte("\n{")); end >= 0 && text[0] != '[' {
-		text = text[:end]
+	firstLine, _, _ := bytes.Cut(text, []byte("\n"))
+	spread := string(bytes.TrimRight(firstLine, jsonSpace)) == "{"
+	for end := 0; text[0] != '['; end++ {
+		next := bytes.Index(text[end:], []byte("\n{"))
+		if next < 0 {
+			break
+		}
+		end += next
+		if part := bytes.TrimRight(text[:end], jsonSpace); !spread || bytes.HasSuffix(part, []byte("}")) {
+			return part
+		}
 	}
 	return bytes.TrimRight(text, jsonSpace)
 }

@@ -2,6 +2,7 @@
 import { printParseErrorCode, visit, type JSONPath } from "jsonc-parser";
 
 import { clip, pointer, ValidationError, type FieldError } from "./errors.js";
+import { nameMistake, type Spot } from "./mistake.js";
 import type { JsonObject } from "./protocol.js";
 
 const maxDepth = 64;
@@ -61,14 +62,25 @@ export function isObject(value: unknown): value is JsonObject {
 /** Reads text, refusing what `JSON.parse` lets through: duplicate keys, lone surrogates, and no bounds. */
 export function decodeText(source: string): unknown {
   const text = source.replace(/^\uFEFF/, "");
-  // The keys seen in each open object. An open array has an empty set, so that the length is the depth.
-  const open: Set<string>[] = [];
+  // The keys seen in each open object. An open array has none.
+  const open: (Set<string> | undefined)[] = [];
+  // Where the last good token ends, and what should follow it.
+  let read = 0;
+  let spot: Spot = "start";
 
   const fail = (offset: number, path: JSONPath, fault: Fault) => refuse(path, fault, positionOf(text, offset));
+  const pass = (end: number, next: Spot) => void ([read, spot] = [end, next]);
+  const passValue = (end: number) => pass(end, open.length > 0 ? "comma" : "end");
   const begin = (offset: number, _length: number, _line: number, _column: number, path: () => JSONPath) => {
-    if (open.push(new Set()) > maxDepth) fail(offset, path(), tooDeep);
+    if (open.push(text[offset] === "{" ? new Set() : undefined) > maxDepth) fail(offset, path(), tooDeep);
+    pass(offset + 1, open.at(-1) ? "key" : "value");
   };
-  const end = () => void open.pop();
+  const end = (offset: number) => {
+    // The parser closes what is open even if the bracket is missing, and reports that next.
+    if (text[offset] !== (open.at(-1) ? "}" : "]")) return;
+    open.pop();
+    passValue(offset + 1);
+  };
 
   visit(
     text,
@@ -83,12 +95,19 @@ export function decodeText(source: string): unknown {
         const keys = open.at(-1);
         if (keys?.has(key)) fail(offset, [...path(), key], malformed("duplicate key"));
         keys?.add(key);
+        pass(offset + length, "colon");
+      },
+      onSeparator(separator, offset) {
+        pass(offset + 1, separator === "," && open.at(-1) ? "key" : "value");
       },
       onLiteralValue(value: unknown, offset, length, _line, _column, path) {
         const fault = literalFault(value, text.slice(offset, offset + length));
         if (fault) fail(offset, path(), fault);
+        passValue(offset + length);
       },
       onError(code, offset) {
+        const mistake = nameMistake(text, read, spot);
+        if (mistake) fail(mistake.offset, [], malformed(mistake.cause));
         const words = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
         fail(offset, [], malformed(words.toLowerCase()));
       },
