@@ -24,7 +24,8 @@ import (
 // route puts the three surfaces behind the middleware that every request passes, in this order.
 func (s *Server) route(g *gate.Gate) {
 	s.Router = echo.New()
-	s.Router.Pre(identify(g.Service.Edition), observe(s.monitor), g.Middleware, writeErrors, recoverPanics, allowOrigins, checkPath)
+	s.Router.Pre(identify(g.Service.Edition), observe(s.monitor), g.Middleware, writeErrors, recoverPanics,
+		mcp.Guard(g.Proxy), allowOrigins, checkPath)
 	s.api = api.New(g, s.monitor)
 	s.api.Mount(s.Router)
 	web.Mount(s.Router, g)
@@ -83,8 +84,8 @@ func recoverPanics(next echo.HandlerFunc) echo.HandlerFunc {
 	}
 }
 
-// allowOrigins opens the registry to scripts of any origin, and answers their preflights. That is
-// safe because credentials are never allowed: no cookie goes with such a request.
+// allowOrigins opens what mcp.Guard lets by to scripts of any origin, and answers their preflights.
+// That is safe because credentials are never allowed: no cookie goes with such a request.
 func allowOrigins(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r, header := c.Request(), c.Response().Header()

@@ -87,7 +87,7 @@ func (c *call) run(ctx context.Context, inputs *json.RawMessage) (*skill.Invocat
 	invoker := client.Invoker{Transport: route{c.network, refuse, c.secrets}, AllowHTTP: c.AllowHTTP, Confirm: c.confirm, Warn: c.warn}
 	given := client.Call{Credentials: c.Credentials[c.origin()], Caller: c.Caller}
 	if inputs != nil {
-		given.Inputs = *inputs
+		given.Inputs = fitInputs(ctx, c.skill.Inputs, *inputs)
 	}
 	response, err := invoker.Invoke(ctx, c.release.Descriptor, given)
 	if errors.Is(err, context.Canceled) {

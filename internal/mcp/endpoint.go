@@ -1,0 +1,60 @@
+package mcp
+
+import (
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/skillregistry/skill-registry/internal/gate"
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/internal/server/proxy"
+	"github.com/skillregistry/skill-registry/internal/weborigin"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+const endpoint = "/mcp"
+
+// Guard returns middleware that runs before routing. It gives the endpoint's path one spelling,
+// without a redirect, which many clients would follow with a GET or not at all. And it refuses
+// pages of other origins, and their preflights, as the protocol requires.
+func Guard(front proxy.Config) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			r := c.Request()
+			if !strings.EqualFold(strings.Trim(r.URL.Path, "/ "), endpoint[1:]) {
+				return next(c)
+			}
+			r.URL.Path = endpoint
+			for _, origin := range r.Header["Origin"] {
+				if !isOwn(origin, r, front.PublicURL, gate.From(c).BaseURL) {
+					message := fmt.Sprintf("%s takes no requests from the origin %q. If that is this registry's own, set --public-url to it",
+						endpoint, jsondoc.Clip(origin))
+					return skill.NewError(skill.CodePermissionDenied, message, map[string]string{"reason": "foreign_origin"})
+				}
+			}
+			return next(c)
+		}
+	}
+}
+
+// isOwn reports whether an origin is the registry's. Matching the request's Host is not enough: a
+// page can point its own name at the registry's address (DNS rebinding). So a name counts only if
+// the operator gave it, or a certificate vouches for it.
+func isOwn(origin string, r *http.Request, publicURL, baseURL string) bool {
+	page, err := url.Parse(origin)
+	if err != nil {
+		return false
+	}
+	if weborigin.Same(origin, baseURL) {
+		_, notAddress := netip.ParseAddr(page.Hostname())
+		if publicURL != "" || page.Scheme == "https" || notAddress == nil {
+			return true
+		}
+	}
+	asked := &url.URL{Host: r.Host}
+	return page.Scheme == "http" && weborigin.Loopback(page) && weborigin.Loopback(asked) && page.Port() == asked.Port()
+}
