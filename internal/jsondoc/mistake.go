@@ -43,7 +43,8 @@ var mistakes = sync.OnceValue(func() []mistake {
 	return []mistake{
 		rule(atStart, ``, "(?:.*\n)*?[ \t]*(```|~~~)", fence),
 		rule(atEnd, ``, "```|~~~", fence),
-		rule(atStart, ``, comments+`(---|%YAML|- |[\w$-]+:[ \t]*\r?\n\s*[\w$#-]|[\w$-]+:[ \t]+\S)`, "this looks like YAML: convert it to JSON"),
+		rule(atStart, ``, comments+`(---|%YAML|- |[\w$-]+:[ \t]*\r?\n\s*[\w$#-]|[\w$-]+:[ \t]+\S)`,
+			"this looks like YAML: convert it to JSON"),
 		rule(atStart, ``, comments+`([\w.-]+[ \t]*=[ \t]*["'\d])`, "this looks like TOML: convert it to JSON"),
 		rule(atStart, ``, `(?:export|const|let|var)\s|[\w.]+\s*=`, "this looks like a program: keep only the JSON value"),
 		rule(betweenTokens, ``, `<{7}|={7}|>{7}`, "a merge conflict marker: resolve the conflict"),

@@ -31,7 +31,7 @@ func Guard(front proxy.Config) echo.MiddlewareFunc {
 			r.URL.Path = endpoint
 			for _, origin := range r.Header["Origin"] {
 				if !isOwn(origin, r, front.PublicURL, gate.From(c).BaseURL) {
-					message := fmt.Sprintf("%s takes no requests from the origin %q. If that is this registry's own, set --public-url to it",
+					message := fmt.Sprintf("%s refuses requests from the origin %q. If that is the registry's own, set --public-url to it",
 						endpoint, jsondoc.Clip(origin))
 					return skill.NewError(skill.CodePermissionDenied, message, map[string]string{"reason": "foreign_origin"})
 				}

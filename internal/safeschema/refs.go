@@ -25,8 +25,8 @@ func BrokenRefs(schema any, most int) (broken []jsondoc.Problem) {
 		f.idKeyword = "id"
 	}
 	root.node = f.visit(schema, nil, "", root)
-	for i := 0; i < len(f.referring); i++ { // a target under an unknown keyword adds to the list
-		f.resolve(f.referring[i])
+	for done := 0; len(f.referring) > done; done++ { // a target under an unknown keyword adds to the list
+		f.resolve(f.referring[done])
 	}
 	for _, n := range f.referring {
 		if len(broken) == most {

@@ -69,8 +69,13 @@ export function decodeText(source: string): unknown {
   let spot: Spot = "start";
 
   const fail = (offset: number, path: JSONPath, fault: Fault) => refuse(path, fault, positionOf(text, offset));
-  const pass = (end: number, next: Spot) => void ([read, spot] = [end, next]);
-  const passValue = (end: number) => pass(end, open.length > 0 ? "comma" : "end");
+  const pass = (end: number, next: Spot) => {
+    read = end;
+    spot = next;
+  };
+  const passValue = (end: number) => {
+    pass(end, open.length > 0 ? "comma" : "end");
+  };
   const begin = (offset: number, _length: number, _line: number, _column: number, path: () => JSONPath) => {
     if (open.push(text[offset] === "{" ? new Set() : undefined) > maxDepth) fail(offset, path(), tooDeep);
     pass(offset + 1, open.at(-1) ? "key" : "value");

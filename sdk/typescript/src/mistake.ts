@@ -1,6 +1,5 @@
 // The mistakes that people make in JSON. The registry has the same list, and the cases in its
 // internal/jsondoc/testdata/mistakes.json hold both to the same answers.
-/* eslint-disable no-control-regex -- control characters are among the mistakes */
 
 /** What a parser was reading, or waiting for, when it failed. A closing bracket may come in place of a comma. */
 export type Spot = "start" | "key" | "colon" | "value" | "comma" | "end" | "string";
