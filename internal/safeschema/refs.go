@@ -25,7 +25,7 @@ func BrokenRefs(schema any, most int) (broken []jsondoc.Problem) {
 		f.idKeyword = "id"
 	}
 	root.node = f.visit(schema, nil, "", root)
-	for done := 0; len(f.referring) > done; done++ { // a target under an unknown keyword adds to the list
+	for done := 0; done < len(f.referring); done++ { //nolint:intrange // a target under an unknown keyword adds to the list
 		f.resolve(f.referring[done])
 	}
 	for _, n := range f.referring {
