@@ -174,6 +174,27 @@ func TestARiskierOperationTakesTheNextMajor(t *testing.T) {
 	}
 }
 
+func TestASchemaIsVersionedByWhatItAccepts(t *testing.T) {
+	w := newWorld(t)
+	for _, step := range []struct {
+		schema, version string
+		uncertain       bool
+	}{
+		{`{"type":"string"}`, "1.0.0", false},
+		{`{"anyOf":[{"type":"string"},{"type":"null"}]}`, "1.1.0", false},
+		{`{"$ref":"#/$defs/s","$defs":{"s":{"type":["null","string"]}}}`, "1.2.0", false},
+		{`{"type":"string"}`, "2.0.0", false},
+		{`{"type":"string","format":"uri"}`, "3.0.0", true},
+	} {
+		l := listing("a(x)")
+		l.Operations[0].Skill.Descriptor.Inputs[0].Schema = []byte(step.schema)
+		if log := w.run(l).Logged(); strings.Contains(log, "takes a major version to be safe") != step.uncertain {
+			t.Errorf("%s: the log is %s", step.schema, log)
+		}
+		w.want("a@" + step.version)
+	}
+}
+
 func TestMoreSkillsThanOneBatchHolds(t *testing.T) {
 	w := newWorld(t)
 	var names []string

@@ -167,6 +167,11 @@ func (b *bridge) renumber(ctx context.Context, r *release) error {
 			return b.number(r, highest)
 		}
 		breaking = change.Breaking || isRiskier(stored.Descriptor, r.Descriptor.Tags)
+		for _, c := range change.Changes {
+			if c.Uncertain {
+				b.Log.Once("%s takes a major version to be safe: %s", r.id(), c.Message)
+			}
+		}
 	}
 	return b.number(r, nextVersion(highest, r.version, breaking))
 }

@@ -2,9 +2,11 @@
 package diff
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"mime"
 	"slices"
 	"strings"
 
@@ -13,16 +15,24 @@ import (
 	"github.com/skillregistry/skill-registry/wire"
 )
 
-// Compare returns what changed from one valid descriptor to another.
+// Compare returns what changed from one valid descriptor to another. A change that is uncertain
+// also counts as breaking, so that "not breaking" can be relied on.
 func Compare(from, to []byte) wire.Diff {
+	diff, _ := CompareCounting(from, to)
+	return diff
+}
+
+// CompareCounting is Compare for a caller that must bound the work of many comparisons. It also
+// returns the steps that went into comparing schemas.
+func CompareCounting(from, to []byte) (_ wire.Diff, steps int) {
 	a, _ := jsondoc.Decode(jsondoc.UTF8(from))
 	b, _ := jsondoc.Decode(jsondoc.UTF8(to))
-	d := differ{changes: []wire.Difference{}}
+	d := differ{changes: []wire.Difference{}, budget: budgetFor(len(from) + len(to))}
 	d.members("", a, b)
 	return wire.Diff{
 		ID: text(b, "/id"), From: text(a, "/version"), To: text(b, "/version"), Changes: d.changes,
 		Breaking: slices.ContainsFunc(d.changes, func(c wire.Difference) bool { return c.Breaking }),
-	}
+	}, d.spent
 }
 
 // A side is a field's value in one version. JSON null is a value, so absence needs its own mark.
@@ -63,7 +73,10 @@ func keys(a, b any) []string {
 	return slices.Compact(all)
 }
 
-type differ struct{ changes []wire.Difference }
+type differ struct {
+	changes       []wire.Difference
+	budget, spent int
+}
 
 func (d *differ) add(path string, a, b side, breaking bool, message string) {
 	kind := "changed"
@@ -100,6 +113,8 @@ func (d *differ) field(path string, a, b side) {
 		}
 	case "/inputs", "/auth/custom/parameters":
 		d.parameters(path, a.value, b.value)
+	case "/output/schema":
+		d.addJudged(path, a, b, d.judgeOutput(a, b))
 	case "/access":
 		levels := skill.AccessLevels()
 		from, to := skill.Access(text(a.value, "")), skill.Access(text(b.value, ""))
@@ -112,14 +127,12 @@ func (d *differ) field(path string, a, b side) {
 // breaks reports whether a change to a plain field breaks a caller.
 func breaks(path string, a, b side) bool {
 	switch path {
-	case "/endpoint/method", "/output/content_type", "/auth/type", "/auth/oauth2/authorization_url", "/auth/oauth2/token_url":
+	case "/endpoint/method", "/auth/type", "/auth/oauth2/authorization_url", "/auth/oauth2/token_url":
 		return true
 	case "/auth/header":
-		return !strings.EqualFold(text(a.value, ""), text(b.value, ""))
-	case "/endpoint/content_type":
-		return a.present && a.value != "application/json" || b.present && b.value != "application/json"
-	case "/output/schema":
-		return !jsondoc.Equal(withoutAnnotations(a.value), withoutAnnotations(b.value))
+		return !strings.EqualFold(cmp.Or(text(a.value, ""), defaultKeyHeader), cmp.Or(text(b.value, ""), defaultKeyHeader))
+	case "/endpoint/content_type", "/output/content_type":
+		return mediaType(a) != mediaType(b)
 	case "/auth/oauth2/scopes":
 		return !slices.Equal(keys(a.value, nil), keys(b.value, nil))
 	case "/protocol/version":
@@ -129,58 +142,20 @@ func breaks(path string, a, b side) bool {
 	return false
 }
 
-// parameters matches inputs by name, as their order means nothing to a caller.
-func (d *differ) parameters(path string, from, to any) {
-	byName := func(list any) map[string]any {
-		items, _ := list.([]any)
-		named := map[string]any{}
-		for _, item := range items {
-			named[text(item, "/name")] = item
-		}
-		return named
-	}
-	before, after := byName(from), byName(to)
-	for _, name := range keys(before, after) {
-		at, label := jsondoc.Child(path, name), fmt.Sprintf("input %q", jsondoc.Clip(name))
-		switch a, b := member(before, name), member(after, name); {
-		case !b.present:
-			d.add(at, a, b, true, label+" was removed")
-		case !a.present && jsondoc.At(b.value, "/required") == true:
-			d.add(at, a, b, true, "required "+label+" was added")
-		case !a.present:
-			d.add(at, a, b, false, "optional "+label+" was added")
-		default:
-			d.parameter(at, label, a.value, b.value)
-		}
-	}
-}
+const defaultKeyHeader = "X-API-Key"
 
-func (d *differ) parameter(path, label string, from, to any) {
-	for _, key := range keys(from, to) {
-		at := path + "/" + key
-		switch a, b := member(from, key), member(to, key); {
-		case a.same(b):
-		case key == "required" && b.value == true:
-			d.add(at, a, b, true, label+" is now required")
-		case key == "required":
-			d.add(at, a, b, false, label+" is now optional")
-		case key == "type":
-			d.add(at, a, b, !admitsTypes(b.value, a.value),
-				fmt.Sprintf("%s changed type from %s to %s", label, jsondoc.Clip(text(a.value, "")), jsondoc.Clip(text(b.value, ""))))
-		case key == "schema" && narrows(typed(a.value, from), typed(b.value, from)):
-			d.add(at, a, b, true, label+" accepts fewer values")
-		default:
-			// Without its default, a required input must be sent by callers who could leave it out.
-			lost := key == "default" && !b.present && jsondoc.At(to, "/required") == true
-			d.add(at, a, b, lost, fmt.Sprintf("the %s of %s changed", key, label))
-		}
+// mediaType spells a content type in one way, without what goes without saying.
+func mediaType(s side) string {
+	written := cmp.Or(text(s.value, ""), "application/json")
+	name, parameters, err := mime.ParseMediaType(written)
+	if err != nil {
+		return written
 	}
-}
-
-// typed gives a schema its parameter's type, so that merely restating that type narrows nothing.
-func typed(schema, parameter any) any {
-	merged := map[string]any{"type": jsondoc.At(parameter, "/type")}
-	own, _ := schema.(map[string]any)
-	maps.Copy(merged, own)
-	return merged
+	if charset, ok := parameters["charset"]; ok {
+		parameters["charset"] = strings.ToLower(charset)
+	}
+	if parameters["charset"] == "utf-8" && (name == "application/json" || strings.HasSuffix(name, "+json")) {
+		delete(parameters, "charset")
+	}
+	return mime.FormatMediaType(name, parameters)
 }

@@ -20,6 +20,10 @@ var changes = []struct {
 	{"an optional input", `/inputs=[]`, `/inputs/0/required=false`, "/inputs/city", false, true},
 	{"a required input", `/inputs=[]`, `/inputs/0/required=true`, "/inputs/city", true, true},
 	{"an input made required", `/inputs/0/required=false`, `/inputs/0/required=true`, "/inputs/city/required", true, false},
+	{"a required input with a default", `/inputs=[]`, `/inputs/0/default="a"`, "/inputs/city", false, true},
+	{"an input with a default made required", city(`"type":"string","required":false,"default":"a"`), `/inputs/0/default="a"`, "/inputs/city/required", false, false},
+	{"a type that the schema overrules", city(`"type":"string","required":true,"schema":{"enum":[1,"a"]}`), city(`"type":"integer","required":true,"schema":{"enum":[1,"a"]}`), "/inputs/city/type", false, false},
+	{"a type that the schema narrows", city(`"type":"number","required":true,"schema":{"multipleOf":2}`), city(`"type":"integer","required":true,"schema":{"multipleOf":2}`), "/inputs/city/type", false, false},
 	{"another type", `/inputs/0/type="string"`, `/inputs/0/type="array"`, "/inputs/city/type", true, true},
 	{"a wider type", `/inputs/0/type="integer"`, `/inputs/0/type="number"`, "/inputs/city/type", false, true},
 	{"a required input's default", `/inputs/0/default`, `/inputs/0/default=null`, "/inputs/city/default", false, true},
@@ -34,7 +38,14 @@ var changes = []struct {
 	{"the output's schema", `/output/schema={"type":"array"}`, `/output/schema={"type":"object"}`, "/output/schema", true, true},
 	{"the output schema's words", `/output/schema={"items":{"title":"a"}}`, `/output/schema={"items":{"title":"b"}}`, "/output/schema", false, false},
 	{"the order of required outputs", `/output/schema={"required":["a","b"]}`, `/output/schema={"required":["b","a"]}`, "/output/schema", false, false},
-	{"an output named title", `/output/schema={"properties":{}}`, `/output/schema={"properties":{"title":{}}}`, "/output/schema", true, true},
+	{"an output named title", `/output/schema={"properties":{}}`, `/output/schema={"properties":{"title":{"type":"string"}}}`, "/output/schema", false, true},
+	{"an output schema", `/output/schema`, `/output/schema={"type":"object"}`, "/output/schema", false, true},
+	{"an output schema that says nothing", `/output/schema`, `/output/schema={"title":"a"}`, "/output/schema", false, false},
+	{"a content type's spelling", `/output/content_type="application/json"`, `/output/content_type="Application/JSON; charset=UTF-8"`, "/output/content_type", false, false},
+	{"a text's character set", `/output/content_type="text/plain;charset=utf-8"`, `/output/content_type="text/plain;charset=utf-16"`, "/output/content_type", true, true},
+	{"the default content type, left empty", `/endpoint/content_type`, `/endpoint/content_type=""`, "/endpoint/content_type", false, false},
+	{"the default auth header, spelt out", `/auth={"type":"api_key"}`, `/auth={"type":"api_key","header":"x-api-key"}`, "/auth/header", false, false},
+	{"an auth header in place of the default", `/auth={"type":"api_key"}`, `/auth={"type":"api_key","header":"X-Key"}`, "/auth/header", true, true},
 	{"the auth type", `/auth/type="none"`, `/auth/type="api_key"`, "/auth/type", true, true},
 	{"the auth header", `/auth/header="X-Key"`, `/auth/header="X-Token"`, "/auth/header", true, true},
 	{"the auth header's case", `/auth/header="X-Key"`, `/auth/header="x-key"`, "/auth/header", false, false},
@@ -53,6 +64,10 @@ var changes = []struct {
 	{"tags", `/tags`, `/tags=[]`, "/tags", false, false},
 }
 
+func city(fields string) string {
+	return `/inputs=[{"name":"city","description":"Where.",` + fields + `}]`
+}
+
 func oauth2(tokenURL, scopes string) string {
 	return fmt.Sprintf(`/auth={"type":"oauth2","oauth2":{"authorization_url":"a","token_url":%q,"scopes":%s}}`, tokenURL, scopes)
 }
@@ -60,7 +75,7 @@ func oauth2(tokenURL, scopes string) string {
 func checkChange(t *testing.T, from, to, path string, breaking bool) {
 	t.Helper()
 	got := diff.Compare(proptest.Sample(from), proptest.Sample(to))
-	if len(got.Changes) != 1 || got.Changes[0].Path != path || got.Changes[0].Breaking != breaking || got.Breaking != breaking {
+	if len(got.Changes) != 1 || got.Changes[0].Path != path || got.Changes[0].Breaking != breaking || got.Breaking != breaking || got.Changes[0].Uncertain {
 		t.Errorf("from %s to %s: got %s, want %s with breaking %t", from, to, proptest.Encode(got), path, breaking)
 	}
 }
@@ -71,37 +86,6 @@ func TestEachChangeIsMarkedInBothDirections(t *testing.T) {
 			checkChange(t, c.a, c.b, c.path, c.forward)
 			checkChange(t, c.b, c.a, c.path, c.back)
 		})
-	}
-}
-
-func TestAnInputSchemaBreaksWhenItMayAcceptLess(t *testing.T) {
-	for _, c := range []struct {
-		a, b          string
-		forward, back bool
-	}{
-		{`{"enum":["a","b"]}`, `{"enum":["a"]}`, true, false},
-		{`{"enum":["a",1]}`, `{"enum":[1.0,"a"]}`, false, false},
-		{`{"enum":[9007199254740992]}`, `{"enum":[9007199254740993]}`, true, true},
-		{`{"minimum":9}`, `{"minimum":1e1}`, true, false},
-		{`{"maxLength":10}`, `{"maxLength":9}`, true, false},
-		{`{}`, `{"minLength":0}`, false, false},
-		{`{}`, `{"pattern":"a"}`, true, false},
-		{`{"pattern":"a"}`, `{"pattern":"b"}`, true, true},
-		{`{}`, `{"description":"a","readOnly":false}`, false, false},
-		{`{"type":["string","null"]}`, `{"type":"string"}`, true, false},
-		{`{}`, `{"required":["a"]}`, true, false},
-		{`{}`, `{"additionalProperties":false}`, true, false},
-		{`{"uniqueItems":false}`, `{"uniqueItems":true}`, true, false},
-		{`{"properties":{}}`, `{"properties":{"title":{"type":"string"}}}`, false, true},
-		{`{"properties":{"a":{"items":{"type":"number"}}}}`, `{"properties":{"a":{"items":{"type":"integer"}}}}`, true, false},
-		{`{"anyOf":[{"const":1},{"const":2}]}`, `{"anyOf":[{"const":2,"title":"two"}]}`, true, false},
-		{`{"not":{"const":1}}`, `{"not":{"const":2}}`, true, true},
-		{`{"dependentRequired":{}}`, `{"dependentRequired":{"title":["a"]}}`, true, true},
-		{`{"items":false,"prefixItems":[{}]}`, `{"items":false}`, true, true},
-	} {
-		a, b := "/inputs/0/schema="+c.a, "/inputs/0/schema="+c.b
-		checkChange(t, a, b, "/inputs/city/schema", c.forward)
-		checkChange(t, b, a, "/inputs/city/schema", c.back)
 	}
 }
 

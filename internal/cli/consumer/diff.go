@@ -74,16 +74,22 @@ func (a *app) printDiff(d *wire.Diff) error {
 	if a.JSON {
 		return a.PrintJSON(d)
 	}
-	rows, breaking := [][]string{{"BREAKS", "PATH", "CHANGE"}}, 0
+	rows, count := [][]string{{"BREAKS", "PATH", "CHANGE"}}, map[string]int{}
 	for _, change := range d.Changes {
 		breaks := "no"
-		if change.Breaking {
+		if change.Uncertain {
+			breaks = "maybe"
+		} else if change.Breaking {
 			breaks = "yes"
-			breaking++
 		}
+		count[breaks]++
 		rows = append(rows, []string{breaks, change.Path, change.Message + shownValues(change.From, change.To)})
 	}
-	a.Say("%s %s to %s: %s, %d breaking", d.ID, d.From, d.To, command.Count(len(d.Changes), "change"), breaking)
+	summary := fmt.Sprintf("%s, %d breaking", command.Count(len(d.Changes), "change"), count["yes"])
+	if count["maybe"] > 0 {
+		summary += fmt.Sprintf(", %d uncertain and so treated as breaking", count["maybe"])
+	}
+	a.Say("%s %s to %s: %s", d.ID, d.From, d.To, summary)
 	if len(d.Changes) == 0 {
 		return nil
 	}
