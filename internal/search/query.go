@@ -14,6 +14,7 @@ const (
 	maxClauses   = 64 // terms searched for; the weightiest are kept
 	maxKeywords  = 3  // words of a query that is taken for keywords, and not for a sentence
 	maxFallbacks = 8  // unknown words guessed at; the first are taken
+	mostParts    = 3  // words that are also looked for as one
 )
 
 // A weight is an inverse document frequency in fixed point.
@@ -81,7 +82,6 @@ func (p *planner) plan(text string) []clause {
 
 // addJoined adds the terms that are two or three of the query's words, written together.
 func (p *planner) addJoined(words []word) {
-	const mostParts = 3
 	// Among a few keywords, such a term is all that was asked for. In a sentence it may be chance.
 	emphasis := partEmphasis
 	if len(words) <= maxKeywords {
