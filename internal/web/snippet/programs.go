@@ -1,0 +1,113 @@
+package snippet
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+const module = "github.com/skillregistry/skill-registry"
+
+const goProgram = `package main
+
+import (
+	"context"
+	"fmt"
+	"log"%s
+
+	"` + module + `/client"%s
+)
+
+func main() {
+	ctx := context.Background()
+	registry, err := client.New(%q%s)
+	if err != nil {
+		log.Fatal(err)
+	}
+	release, err := registry.Get(ctx, %q, client.GetOptions{Version: %q})
+	if err != nil {
+		log.Fatal(err)
+	}
+	invoker := client.Invoker{%s}
+	call := client.Call{Inputs: []byte(%s)}%s
+	response, err := invoker.Invoke(ctx, release.Descriptor, call)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(string(response.Output))
+}`
+
+const goConfirm = `Confirm: func(_ context.Context, _ *skill.Descriptor, reason proof.Reason) bool {
+		fmt.Printf("This skill is not verified (%s). Call it anyway? [y/N] ", reason)
+		var answer string
+		fmt.Scanln(&answer)
+		return answer == "y"
+	}`
+
+func (c call) golang() Snippet {
+	credentials := c.credentials("APIKey", "Token", "Headers: map[string]string{%s}", `os.Getenv("%s")`)
+	code := fmt.Sprintf(goProgram,
+		when(c.NeedsToken || credentials != "", "\n\t\"os\""),
+		when(c.Unverified, "\n\t\""+module+"/proof\"\n\t\""+module+"/skill\""),
+		c.RegistryURL, when(c.NeedsToken, `, client.WithToken(os.Getenv("REGISTRY_TOKEN"))`), c.ID, c.Version,
+		when(c.Unverified, goConfirm), "`"+jsonText(c.inputs, "\t")+"`",
+		when(credentials != "", "\n\tcall.Credentials = client.Credentials{"+credentials+"}"),
+	)
+	return Snippet{"Go", code, c.note(true, c.plainHTTP("AllowHTTP: true"), "Run it in a module that requires `"+module+"`.")}
+}
+
+const typescriptProgram = `%simport { createClient, invoke } from "skill-registry";
+
+const registry = createClient(%s%s);
+const { data, error } = await registry.GET("/skills/{id}", {
+  params: { path: { id: %q }, query: { version: %q } },
+});
+if (error) throw new Error(error.error.message);
+const { output } = await invoke(data, {
+  inputs: %s,%s%s
+});
+console.log(JSON.stringify(output, null, 2));`
+
+const typescriptConfirm = `
+  confirm: async (reason) => {
+    const terminal = createInterface(process.stdin, process.stdout);
+    const answer = await terminal.question("This skill is not verified (" + reason + "). Call it anyway? [y/N] ");
+    terminal.close();
+    return answer === "y";
+  },`
+
+// prototypeKey would set an object's prototype, unless it is in brackets.
+var prototypeKey = regexp.MustCompile(`([ {])("__proto__"): `)
+
+func (c call) typescript() Snippet {
+	credentials := c.credentials("apiKey", "token", "headers: { %s }", `process.env.%s ?? ""`)
+	code := fmt.Sprintf(typescriptProgram,
+		when(c.Unverified, `import { createInterface } from "node:readline/promises";`+"\n"),
+		jsonText(c.RegistryURL, ""), when(c.NeedsToken, ", { token: process.env.REGISTRY_TOKEN }"), c.ID, c.Version,
+		prototypeKey.ReplaceAllString(jsonText(c.inputs, "  "), "$1[$2]: "),
+		when(credentials != "", "\n  credentials: { "+credentials+" },"), when(c.Unverified, typescriptConfirm),
+	)
+	const install = "Run it as an ES module, with the package that `npm pack` makes in the registry's `sdk/typescript`."
+	return Snippet{"TypeScript", code, c.note(true, c.plainHTTP("allowHttp: true"), install)}
+}
+
+// credentials writes the one field of a client's credentials that the skill needs, if any. The
+// last two arguments are formats: of the headers, and of reading a variable.
+func (c call) credentials(apiKey, token, headers, getenv string) string {
+	if c.secrets == nil {
+		return ""
+	}
+	switch first := fmt.Sprintf(getenv, c.secrets[0].variable); c.Auth.Type {
+	case skill.AuthAPIKey:
+		return apiKey + ": " + first
+	case skill.AuthOAuth2:
+		return token + ": " + first
+	}
+	var pairs []string
+	for _, s := range c.secrets {
+		pairs = append(pairs, `"`+s.header+`": `+fmt.Sprintf(getenv, s.variable))
+	}
+	return fmt.Sprintf(headers, strings.Join(pairs, ", "))
+}
