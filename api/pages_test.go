@@ -152,7 +152,7 @@ func TestEveryPageAndToolAgainstEveryScope(t *testing.T) {
 	}
 
 	// A bad credential is never taken for none, but for what must work in spite of a stale cookie.
-	sessionless := []string{"POST /ui/sign-in", "POST /ui/sign-out", "GET /ui/static/:name", "HEAD /ui/static/:name"}
+	sessionless := []string{"POST /ui/sign-in", "POST /ui/sign-out", "POST /ui/validate", "GET /ui/static/:name", "HEAD /ui/static/:name"}
 	for _, route := range routes {
 		if !slices.Contains(sessionless, route.Method+" "+route.Path) {
 			actor{w: w, token: "skr_unknown"}.visit(route.Method, requests(route)[0]).is(401)

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"net/http"
 	"strings"
 
 	"github.com/skillregistry/skill-registry/internal/service/domains"
@@ -37,5 +36,5 @@ func (v *visit) account() (err error) {
 			return err
 		}
 	}
-	return v.show(http.StatusOK, "account", p.Name, p)
+	return v.show(p.Listing.status(), "account", p.Name, p)
 }

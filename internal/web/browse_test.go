@@ -10,12 +10,6 @@ import (
 	"github.com/skillregistry/skill-registry/internal/server"
 )
 
-func TestAnEmptyRegistryShowsHowToPublish(t *testing.T) {
-	t.Parallel()
-	r := start(t)
-	r.get("/").shows(http.StatusOK, "Publish the first skill", "export REGISTRY_URL="+r.URL, "registry publish skill.json")
-}
-
 func TestFiltersCountAndCombine(t *testing.T) {
 	t.Parallel()
 	r := start(t)
@@ -64,6 +58,50 @@ func TestPagingKeepsTheSearchAndListsEachSkillOnce(t *testing.T) {
 		if slices.Sort(got); !slices.Equal(got, want) || page.omits("Next page").link("First page") != first {
 			t.Errorf("%s: the pages list %v, and lead back to %s", first, got, page.link("First page"))
 		}
+		second := r.get(page.shows(http.StatusOK, "41–45 of 45").link("Previous page")).shows(http.StatusOK, "21–40 of 45")
+		if !slices.Equal(second.ids(), want[20:40]) || second.link("Previous page") != first {
+			t.Errorf("%s lists %v, and leads back to %s", second.what, second.ids(), second.link("Previous page"))
+		}
+		damaged := strings.Replace(second.link("Next page"), "cursor=", "cursor=x", 1)
+		for path, status := range map[string]int{damaged: http.StatusBadRequest, first + "&page=99": http.StatusOK} {
+			if last := r.get(path).shows(status, "41–45 of 45"); !slices.Equal(last.ids(), want[40:]) {
+				t.Errorf("%s lists %v", path, last.ids())
+			}
+		}
+		// A link from before pages had numbers.
+		r.get(strings.Replace(second.link("Next page"), "page=3", "", 1)).shows(http.StatusOK, "a/s44", "First page").omits("of 45")
+	}
+}
+
+func TestACorrectedSpellingIsSaid(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	r.publish("a/b", fields{"description": "Translates documents in a petstore.", "inputs": []fields{{
+		"name": "a", "type": "string", "description": "Some countries.", "required": true,
+	}}})
+	r.get("/?q=Tarnslate+documents").shows(http.StatusOK, "Searched for “translates” in place of “tarnslate”.")
+	r.get("/ui/accounts/admin?q=cuontry").shows(http.StatusOK, "Searched for “countries” in place of “cuontry”.")
+	for _, words := range []string{"translating+the+document", "pet+store", "documents+xyzzy", "xyzzy", "the"} {
+		r.get("/?q=" + words).shows(http.StatusOK).omits("Searched for")
+	}
+}
+
+func TestStrayAddressesLeadOn(t *testing.T) {
+	t.Parallel()
+	r := start(t, demo)
+	for path, want := range map[string]string{
+		"/ui": "/", "/ui/": "/", "/ui/skills/?q=rain": "/?q=rain", "/ui/accounts": "/", "/docs/": "/docs", "/ui/validate//": "/ui/validate",
+		"/ui/accounts/admin/": "/ui/accounts/admin", "/ui/skills/a/b/?version=1.0.0": "/ui/skills/a/b?version=1.0.0", "/ui/..//other.example/": "/",
+	} {
+		if got := r.get(path).shows(http.StatusSeeOther).header.Get("Location"); got != want {
+			t.Errorf("%s leads to %s, want %s", path, got, want)
+		}
+	}
+	r.get("/nope", "Accept", "text/html,*/*").shows(http.StatusNotFound, "Browse the catalog")
+	r.get("/nope").shows(http.StatusNotFound, `"code":"NOT_FOUND"`)
+	r.get("/skills/a/none", "Accept", "text/html").shows(http.StatusNotFound, `"code":"SKILL_NOT_FOUND"`)
+	for _, path := range []string{"/ui/skills/demo/weather", "/?q=weather&type=robot"} {
+		r.get(r.get(path).link("Search for")).shows(http.StatusOK, "Weather Forecast")
 	}
 }
 
@@ -71,11 +109,8 @@ func TestBadRequestsGetAPage(t *testing.T) {
 	t.Parallel()
 	r := start(t, demo)
 	for path, status := range map[string]int{
-		"/?type=robot": 400, "/?cursor=nonsense": 400, "/?trust=verified": 400, "/?q=%00": 400, "/?tag=%ff": 400, "/?q=%zz": 400,
-		"/?q=" + strings.Repeat("a", 2001):            400,
-		"/ui/skills/demo/weather-forecast?version=??": 400, "/ui/skills/demo/weather-forecast/-/diff": 400,
-		"/ui/skills/demo/weather-forecast?version=9.0.0": 404, "/ui/skills/demo/weather-forecast/-/other": 404,
-		"/ui/skills/demo/weather": 404, "/ui/skills/": 404, "/ui/accounts/nobody": 404, "/ui/static/none.js": 404, "/ui/elsewhere": 404,
+		"/?type=robot": 400, "/?trust=verified": 400, "/?q=%00": 400, "/?tag=%ff": 400, "/?q=%zz": 400, "/?q=" + strings.Repeat("a", 2001): 400,
+		"/ui/skills/demo/weather-forecast/-/other": 404, "/ui/skills/demo/weather": 404, "/ui/accounts/nobody": 404, "/ui/static/none.js": 404, "/ui/elsewhere": 404,
 	} {
 		r.get(path).shows(status, fmt.Sprint("Error ", status), "Browse the catalog")
 	}

@@ -1,7 +1,7 @@
 package web_test
 
 import (
-	"os"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -60,7 +60,8 @@ func TestBrowserWithoutJavaScript(t *testing.T) {
 }
 
 func TestBrowserCopiesASnippetAndSkipsToContent(t *testing.T) {
-	b := launch(t, start(t, demo))
+	r := start(t, demo)
+	b := launch(t, r)
 	b.open("/ui/skills/demo/weather-forecast")
 	b.do(chromedp.KeyEvent(kb.Tab))
 	b.sees(":focus", "Skip to content")
@@ -70,21 +71,55 @@ func TestBrowserCopiesASnippetAndSkipsToContent(t *testing.T) {
 			Permission: &cdpbrowser.PermissionDescriptor{Name: name}, Setting: cdpbrowser.PermissionSettingGranted,
 		}))(t)
 	}
-	const button = "#use-curl + label + .code .copy"
+	const button = "#use-curl + label + .snippet .copy"
 	b.do(click("label[for=use-curl]"), click(button))
 	b.do(chromedp.Poll[chromedp.Void](`document.querySelector("` + button + `").innerText != "Copy"`))
-	if got, want := eval[string](b, "navigator.clipboard.readText()"), "curl '"+b.url+"/skills/demo/weather-forecast?version=2.0.0'"; got != want {
+	if got, want := eval[string](b, "navigator.clipboard.readText()"), r.get("/ui/skills/demo/weather-forecast").snippets()[1]; got != want {
 		t.Errorf("the clipboard holds %q, want %q", got, want)
 	}
 }
 
-func TestBrowserTriesTheAPIReference(t *testing.T) {
-	b := launch(t, start(t, demo))
-	b.open("/docs")
-	const list, reply = ".opblock-get:has([data-path='/skills']) ", ".live-responses-table .response"
-	b.do(click(list+".opblock-summary-control"), click(list+".try-out__btn"), click(list+".execute"), chromedp.WaitVisible(chromedp.CSS(reply)))
-	b.sees(list+".request-url", b.url+"/skills")
-	b.sees(reply, "200", `"total"`)
+func TestBrowserKeepsTheValidatorsTextWhateverTheAnswer(t *testing.T) {
+	r := start(t)
+	b := launch(t, r)
+	b.expected = "Failed to load resource"
+	b.open("/ui/validate")
+	send := func(text, shown string) {
+		t.Helper()
+		eval[chromedp.Void](b, "document.querySelector('#descriptor').value = "+text)
+		b.do(click("#check"), chromedp.Poll[chromedp.Void](fmt.Sprintf("document.activeElement.matches('.notice') && document.activeElement.innerText.includes(%q)", shown)))
+		if !eval[bool](b, "document.querySelector('#descriptor').value == "+text) {
+			t.Errorf("after %q, the text is lost", shown)
+		}
+	}
+	send(`"[" + "1, ".repeat(200) + "oops]"`, "has 1 error")
+	b.sees(".source mark", "o")
+	b.checkDrawing()
+	send(`("%".repeat(99) + "\n").repeat(6000)`, "exceeds the limit of 256 KiB")
+	r.Stop()
+	send(`"{}"`, "didn't answer")
+	b.checkDrawing()
+}
+
+func TestBrowserLaysOutDirectionAndNarrowRows(t *testing.T) {
+	r := start(t)
+	r.publish("a/b", nil)
+	r.publish("a/b", fields{"version": "1.1.0", "inputs": []fields{{"name": "city", "type": "string", "description": "اسم المدينة", "required": true}}})
+	b := launch(t, r)
+	b.open("/ui/skills/a/b")
+	const boxes = `((element) => { const text = new Range(); text.selectNodeContents(element.firstChild);
+		return { gap: element.getBoundingClientRect().right - text.getBoundingClientRect().right, lines: text.getClientRects().length };
+	})(document.querySelector(%q))`
+	type box struct{ Gap, Lines float64 }
+	for _, width := range []int64{320, 390, 1280} {
+		b.do(chromedp.EmulateViewport(width, 800))
+		if got := eval[box](b, fmt.Sprintf(boxes, ".inputs .markdown p")); got.Gap > 1 {
+			t.Errorf("%d wide, Arabic ends %v px from the right", width, got.Gap)
+		}
+		if got := eval[box](b, fmt.Sprintf(boxes, ".changes")); got.Lines != 1 {
+			t.Errorf("%d wide, Changes takes %v lines", width, got.Lines)
+		}
+	}
 }
 
 func TestBrowserKeepsAnyTextReadableAndInPlace(t *testing.T) {
@@ -101,25 +136,21 @@ func TestBrowserKeepsAnyTextReadableAndInPlace(t *testing.T) {
 		})
 		r.setStatus("a/"+long, version, wire.Deprecated, text)
 	}
+	rich := fmt.Sprintf("# %[1]s\n> - `%[1]s`\n\n|a|b|\n|-|:-:|\n|%[1]s|![%[1]s](https://acme.example/a.png)|\n\n```\n%[1]s\n```\n%[2]s", long, markup)
+	r.publish("a/rich", fields{"description": rich, "inputs": []fields{{"name": "a", "type": "string", "description": rich, "required": true}}})
 	must(r.admin.CreateDomain(t.Context(), wire.NewDomain{Domain: strings.ToLower(long[:60]) + ".example"}))(t)
 	b := launch(t, r)
 	b.open("/ui/sign-in")
 	b.load(typeInto("#token", r.AdminToken+"\n"))
 
-	faults := string(must(os.ReadFile("testdata/faults.js"))(t))
 	odd := "/ui/skills/a/" + long
 	for _, path := range []string{
 		"/", "/?q=" + long + "&tag=" + long, odd, odd + "?version=1.0.0", odd + "?version=2.0.0-" + long[:100], odd + "/-/versions",
 		odd + "/-/diff?from=2.0.0-" + long[:100], "/ui/accounts/admin?tag=odd", "/ui/skills/demo/meeting-transcribe", "/ui/validate", "/ui/sign-in",
+		"/ui/skills/a/rich",
 	} {
 		b.open(path)
-		for scheme, width := range map[string]int64{"light": 320, "dark": 1280} {
-			b.prefer(scheme)
-			b.do(chromedp.EmulateViewport(width, 800))
-			for _, fault := range eval[[]string](b, faults) {
-				t.Errorf("%.60s, %s and %d wide: %s", path, scheme, width, fault)
-			}
-		}
+		b.checkDrawing()
 	}
 	b.open(odd + "?version=1.0.0")
 	b.sees("h1", markup)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -20,34 +19,17 @@ type browser struct {
 	t   *testing.T
 	ctx context.Context
 	url string
+	// expected, if set, is part of the complaints that the test provokes.
+	expected string
 }
 
-func findChromium(t *testing.T) string {
+func launch(t *testing.T, r *registry, more ...chromedp.ExecAllocatorOption) *browser {
 	t.Helper()
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	if os.Getenv("CI") == "true" {
-		t.Fatal("Chromium is not on PATH, and CI may not skip the browser tests")
-	}
-	notice := "NOT RUN: Chromium is not on PATH, so " + t.Name() + " is skipped"
-	// Without -v, `go test ./...` hides a skip.
-	if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
-		_, _ = terminal.WriteString(notice + "\n")
-		_ = terminal.Close()
-	}
-	t.Skip(notice)
-	return ""
-}
-
-func launch(t *testing.T, r *registry) *browser {
-	t.Helper()
+	program := findProgram(t, "chromium", "chromium-browser", "google-chrome")
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(findChromium(t)), chromedp.DisableGPU, chromedp.StartTimeout(2 * time.Minute), chromedp.WindowSize(1280, 900),
+		chromedp.ExecPath(program), chromedp.DisableGPU, chromedp.StartTimeout(2 * time.Minute), chromedp.WindowSize(1280, 900),
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-	})
+	}, more)
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // it won't start as root otherwise
 	}
@@ -56,7 +38,7 @@ func launch(t *testing.T, r *registry) *browser {
 	ctx, stopProcess := chromedp.NewExecAllocator(ctx, options...)
 	ctx, stopTab := chromedp.NewContext(ctx)
 	t.Cleanup(func() { stopTab(); stopProcess(); stopWaiting() })
-	b, console := &browser{t, ctx, r.URL}, chromedp.Console(ctx)
+	b, console := &browser{t: t, ctx: ctx, url: r.URL}, chromedp.Console(ctx)
 	t.Cleanup(func() {
 		const end = "end of the test"
 		eval[chromedp.Void](b, fmt.Sprintf("console.log(%q)", end))
@@ -64,7 +46,8 @@ func launch(t *testing.T, r *registry) *browser {
 			if err != nil || message.Text == end {
 				break
 			}
-			if message.Type != "debug" { // Chromium's own advice, such as on password forms
+			advice := message.Type == "debug" || message.Type == "info" // Chromium's own, such as on password forms
+			if !advice && (b.expected == "" || !strings.Contains(message.Text, b.expected)) {
 				t.Errorf("the console says: %v", message)
 			}
 		}
@@ -120,4 +103,17 @@ func (b *browser) prefer(scheme string) {
 	must(chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 	}))(b.t)
+}
+
+// checkDrawing looks for the faults of testdata/faults.js, in both schemes and at the narrowest width.
+func (b *browser) checkDrawing() {
+	b.t.Helper()
+	faults := string(must(os.ReadFile("testdata/faults.js"))(b.t))
+	for scheme, width := range map[string]int64{"light": 320, "dark": 1280} {
+		b.prefer(scheme)
+		b.do(chromedp.EmulateViewport(width, 800))
+		for _, fault := range eval[[]string](b, faults) {
+			b.t.Errorf("%.80s, %s and %d wide: %s", eval[string](b, "location.href"), scheme, width, fault)
+		}
+	}
 }

@@ -83,7 +83,7 @@ func TestTrustIsShownAndFilters(t *testing.T) {
 			t.Errorf("%s lists %v", page.what, page.ids())
 		}
 	}
-	r.get("/ui/skills/a/signed").shows(http.StatusOK, "The signature matches", `{ edition: "signed" }`).omits("unverified")
+	r.get("/ui/skills/a/signed").shows(http.StatusOK, "The signature matches").omits("unverified")
 	r.get("/ui/skills/a/bare").shows(http.StatusOK, "unverified MISSING_PROOF", "the document has no proof")
 }
 

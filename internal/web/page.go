@@ -4,11 +4,12 @@ import (
 	"bytes"
 	"net/http"
 	"net/url"
+	"path"
+	"strings"
 
 	"github.com/skillregistry/skill-registry/internal/gate"
 	"github.com/skillregistry/skill-registry/internal/service/request"
 	"github.com/skillregistry/skill-registry/policy"
-	"github.com/skillregistry/skill-registry/skill"
 )
 
 // contentPolicy allows nothing inline and nothing from another host.
@@ -20,13 +21,16 @@ type visit struct {
 	*gate.Exchange
 	site  *site
 	query url.Values
+	ended string // why the cookie no longer works, once that is known
 }
 
 // A frame is what every page has around its content.
 type frame struct {
 	Name    string // of the template
 	Title   string
-	Account string // who is signed in, if anyone
+	Visitor visitor
+	// Private keeps the page out of every cache, the browser's history included.
+	Private bool
 	Next    string // where signing in should lead back to
 	Content any
 }
@@ -35,7 +39,8 @@ type frame struct {
 // callers who may see the same things get the same bytes.
 func (v *visit) show(status int, name, title string, content any) error {
 	var body bytes.Buffer
-	f := frame{Name: name, Title: title, Account: v.Session.Account, Next: v.here(), Content: content}
+	f := frame{Name: name, Title: title, Visitor: v.visitor(), Next: v.here(), Content: content}
+	f.Private = v.hasCookie() || name == "sign-in" || name == "reference" // a token is typed into those two
 	if err := v.site.pages[name].ExecuteTemplate(&body, "layout.html", f); err != nil {
 		return err
 	}
@@ -43,7 +48,7 @@ func (v *visit) show(status int, name, title string, content any) error {
 	h.Set("Content-Security-Policy", contentPolicy)
 	h.Set("Referrer-Policy", "same-origin")
 	h.Set("Vary", "Cookie")
-	if _, err := v.Request.Cookie(cookieName); err == nil {
+	if f.Private {
 		h.Set("Cache-Control", privateReply)
 		v.Writer = keptPrivate{v.Writer}
 	}
@@ -52,7 +57,7 @@ func (v *visit) show(status int, name, title string, content any) error {
 
 const privateReply = "private, no-store"
 
-// keptPrivate gives a signed-in caller's refusals the Cache-Control of its pages.
+// keptPrivate gives a private page its Cache-Control, whatever its status.
 type keptPrivate struct{ http.ResponseWriter }
 
 func (k keptPrivate) WriteHeader(status int) {
@@ -69,29 +74,26 @@ func (v *visit) here() string {
 	return localPath(u.RequestURI())
 }
 
-type problem struct {
-	Status   int
-	Headline string
-	Message  string
-	Fields   []skill.FieldError
-	Hidden   bool // whether signing in might show what was not found
+// redirect answers with one of our pages' addresses.
+func (v *visit) redirect(target string) error {
+	v.Writer.Header().Set("Cache-Control", privateReply)
+	v.Writer.Header().Set("Location", v.site.link(localPath(target)))
+	v.Writer.WriteHeader(http.StatusSeeOther)
+	return nil
 }
 
-// showProblem answers with the page for a refusal.
-func (v *visit) showProblem(err error) error {
-	status, refusal := v.Refuse(err)
-	if status == http.StatusUnauthorized {
-		_, noCookie := v.Request.Cookie(cookieName)
-		return v.show(status, "sign-in", "Sign in", signInForm{Next: v.here(), Stale: noCookie == nil})
+// localPath returns target if it is one of these pages, and otherwise the front page.
+func localPath(target string) string {
+	u, err := url.Parse(target)
+	if err != nil || u.Scheme != "" || u.Host != "" || u.Path != path.Clean(u.Path) || strings.Contains(u.Path, `\`) ||
+		!isPagePath(u.Path) {
+		return "/"
 	}
-	p := problem{Status: status, Headline: http.StatusText(status), Message: refusal.Message, Fields: refusal.Fields()}
-	switch refusal.Code {
-	case skill.CodeSkillNotFound:
-		p.Headline, p.Hidden = "Skill not found", v.Session.Anonymous()
-	case skill.CodeInternal:
-		p.Message = "the registry failed, and logged why under the id in this reply's X-Request-Id header"
-	}
-	return v.show(status, "problem", p.Headline, p)
+	return (&url.URL{Path: u.Path, RawQuery: u.Query().Encode()}).RequestURI()
+}
+
+func isPagePath(path string) bool {
+	return path == "/" || path == "/docs" || strings.HasPrefix(path, "/ui/")
 }
 
 // readForm returns the fields of a posted form of at most the given size.

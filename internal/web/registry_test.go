@@ -8,9 +8,12 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"os"
+	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/skillregistry/skill-registry/client"
 	"github.com/skillregistry/skill-registry/internal/pgtest"
@@ -45,6 +48,39 @@ func must[T any](value T, err error) func(*testing.T) T {
 			t.Fatal(err)
 		}
 		return value
+	}
+}
+
+// findProgram returns the path of the first name that is installed.
+func findProgram(t *testing.T, names ...string) string {
+	t.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	if os.Getenv("CI") == "true" {
+		t.Fatal(names[0] + " is not installed, and CI may not skip the tests that need it")
+	}
+	notice := "NOT RUN: " + names[0] + " is not installed, so " + t.Name() + " is skipped"
+	// Without -v, `go test ./...` hides a skip.
+	if terminal, err := os.OpenFile("/dev/tty", os.O_WRONLY, 0); err == nil {
+		_, _ = terminal.WriteString(notice + "\n")
+		_ = terminal.Close()
+	}
+	t.Skip(notice)
+	return ""
+}
+
+// eventually waits for something that another process does.
+func eventually(t *testing.T, check func() error) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
+		if err := check(); err == nil {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatal(err)
+		}
 	}
 }
 

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"path"
 	"strings"
 
 	"github.com/skillregistry/skill-registry/internal/service/auth"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
 )
 
 const (
@@ -37,6 +37,65 @@ func cookieCredentials(r *http.Request) (auth.Credentials, error) {
 	return auth.Credentials{Secret: string(token)}, nil
 }
 
+func (v *visit) hasCookie() bool {
+	_, err := v.Request.Cookie(cookieName)
+	return err == nil
+}
+
+// despiteSession is for a page that needs no session, and was admitted without one. It finds out
+// who is signed in if it can, and answers all the same.
+func despiteSession(answer func(*visit) error) func(*visit) error {
+	return func(v *visit) error {
+		credentials, err := cookieCredentials(v.Request)
+		if err == nil && v.hasCookie() {
+			v.Session, err = v.site.gate.Service.Auth.Begin(v.Context(), credentials)
+		}
+		if errors.Is(err, skill.CodeAuthRequired) {
+			v.endSession(err)
+		}
+		return answer(v)
+	}
+}
+
+// endSession notes that the request's cookie, if it has one, was refused.
+func (v *visit) endSession(refusal error) {
+	if v.hasCookie() {
+		credentials, _ := cookieCredentials(v.Request) // none are explained like unknown ones
+		v.Session, v.ended = auth.Session{}, v.explain(credentials, refusal)
+	}
+}
+
+// explain says why credentials were refused, more exactly than the API does.
+func (v *visit) explain(credentials auth.Credentials, refusal error) string {
+	if disabled, _ := v.site.gate.Service.Auth.Disabled(v.Context(), credentials); disabled { // if it fails, the refusal says enough
+		return "your account is disabled, and only the registry's admin can enable it"
+	}
+	_, failure := v.Failure(refusal)
+	return failure.Message
+}
+
+// A visitor is what every page says about the session.
+type visitor struct {
+	// SignedIn may be true with no Account, if the request was refused before its cookie was read.
+	SignedIn bool
+	Account  string
+	Ended    string
+	// Unseen names the skills that are hidden only because the token lacks the scope read.
+	Unseen string
+}
+
+func (v *visit) visitor() visitor {
+	who := visitor{SignedIn: v.hasCookie() && v.ended == "", Account: v.Session.Account, Ended: v.ended}
+	switch {
+	case v.Session.Anonymous() || v.Session.Has(wire.ScopeRead):
+	case v.Session.Has(wire.ScopePublish):
+		who.Unseen = "the skills that other accounts share with you"
+	default:
+		who.Unseen = "your account's private skills, and those that others share with you,"
+	}
+	return who
+}
+
 type signInForm struct {
 	Next  string
 	Stale bool // the request's cookie no longer works
@@ -53,7 +112,7 @@ func (v *visit) signIn() error {
 		return err
 	}
 	again := func(status int, message string) error {
-		return v.show(status, "sign-in", "Sign in", signInForm{Next: localPath(form.Get("next")), Error: message})
+		return v.show(status, "sign-in", "Sign in", signInForm{Next: localPath(form.Get("next")), Stale: v.ended != "", Error: message})
 	}
 	token := strings.TrimSpace(form.Get("token"))
 	switch {
@@ -62,30 +121,35 @@ func (v *visit) signIn() error {
 	case len(token) > maxTokenBytes:
 		return again(http.StatusBadRequest, "that token is too long for a browser's cookie")
 	}
-	if err := v.Authenticate(v.site.gate.Service.Auth.Begin, auth.Credentials{Secret: token}); errors.Is(err, skill.CodeAuthRequired) {
-		status, refusal := v.Refuse(err)
-		return again(status, refusal.Message)
+	credentials, before := auth.Credentials{Secret: token}, v.Session
+	err = v.Authenticate(v.site.gate.Service.Auth.Begin, credentials)
+	v.Session = before // it lives on if the token is refused
+	if errors.Is(err, skill.CodeAuthRequired) {
+		return again(v.refuse(err).Status, v.explain(credentials, err))
 	} else if err != nil {
 		return err
 	}
-	v.leaveWithCookie(token, form.Get("next"))
-	return nil
+	v.setCookie(token)
+	return v.redirect(form.Get("next"))
 }
 
 func (v *visit) signOut() error {
 	form, err := v.readSessionForm()
-	if err == nil {
-		v.leaveWithCookie("", form.Get("next"))
+	if err != nil {
+		return err
 	}
-	return err
+	v.setCookie("")
+	// This empties the back/forward cache where forget.js can't run. Browsers heed it only on https and loopback.
+	v.Writer.Header().Set("Clear-Site-Data", `"cache"`)
+	return v.redirect(form.Get("next"))
 }
 
 func (v *visit) readSessionForm() (url.Values, error) {
 	return v.readForm(32<<10, func() error { return policy.TooLarge("form", "32 KiB") })
 }
 
-// leaveWithCookie stores a token, or with none removes the cookie, and redirects to one of our pages.
-func (v *visit) leaveWithCookie(token, next string) {
+// setCookie stores a token, or with none removes the cookie.
+func (v *visit) setCookie(token string) {
 	cookie := &http.Cookie{ //nolint:gosec // Secure follows the scheme, or signing in on plain http couldn't work
 		Name: cookieName, Value: base64.RawURLEncoding.EncodeToString([]byte(token)), Path: v.site.link("/"),
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(v.BaseURL, "https:"),
@@ -94,17 +158,4 @@ func (v *visit) leaveWithCookie(token, next string) {
 		cookie.MaxAge = -1
 	}
 	http.SetCookie(v.Writer, cookie)
-	v.Writer.Header().Set("Cache-Control", privateReply)
-	v.Writer.Header().Set("Location", v.site.link(localPath(next)))
-	v.Writer.WriteHeader(http.StatusSeeOther)
-}
-
-// localPath returns target if it is one of these pages, and otherwise the front page.
-func localPath(target string) string {
-	u, err := url.Parse(target)
-	if err != nil || u.Scheme != "" || u.Host != "" || u.Path != path.Clean(u.Path) || strings.Contains(u.Path, `\`) ||
-		u.Path != "/" && u.Path != "/docs" && !strings.HasPrefix(u.Path, "/ui/") {
-		return "/"
-	}
-	return (&url.URL{Path: u.Path, RawQuery: u.Query().Encode()}).RequestURI()
 }

@@ -78,6 +78,43 @@ func TestAStaleCookieNeverGivesTheAnonymousView(t *testing.T) {
 	}
 }
 
+func TestTheHeaderKnowsASessionThatARefusalDidNotEnd(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	session := as(r.account("guest", wire.ScopeRead).Token)
+	r.post("/ui/sign-in", url.Values{"token": {"wrong"}}, session...).shows(http.StatusUnauthorized, "guest Sign out", "unknown").omits("has ended", `id="sign-in"`)
+	r.post("/ui/sign-in", nil, session...).shows(http.StatusBadRequest, "guest Sign out")
+	r.post("/ui/sign-out", nil, append(session, "Sec-Fetch-Site", "cross-site")...).shows(http.StatusForbidden, "Sign out").omits(`id="sign-in"`)
+}
+
+func TestATokenWithoutReadIsToldWhatItMisses(t *testing.T) {
+	t.Parallel()
+	r := start(t, demo)
+	for scope, missing := range map[wire.Scope]string{wire.ScopePublish: "the skills that other accounts share", wire.ScopeManage: "your account's private skills"} {
+		session := as(r.account(string(scope), scope).Token)
+		r.get("/", session...).shows(http.StatusOK, "lacks the read scope, so "+missing)
+		r.get("/ui/skills/a/none", session...).shows(http.StatusNotFound, "lacks the read scope")
+	}
+	for _, caller := range [][]string{nil, as(r.AdminToken), as(r.account("reader", wire.ScopeRead).Token)} {
+		r.get("/", caller...).omits("lacks the")
+	}
+}
+
+func TestADisabledAccountIsToldSo(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	token := r.account("guest", wire.ScopeRead)
+	must(r.admin.UpdateAccount(t.Context(), "guest", wire.AccountChange{Disabled: new(true)}))(t)
+	const disabled = "Your account is disabled"
+	r.get("/", as(token.Token)...).shows(http.StatusUnauthorized, disabled).omits("expired")
+	r.post("/ui/sign-in", url.Values{"token": {token.Token}}).shows(http.StatusUnauthorized, disabled).omits("expired")
+
+	if err := r.admin.RevokeToken(t.Context(), "guest", token.ID, client.RevokeOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	r.get("/", as(token.Token)...).shows(http.StatusUnauthorized, "revoked").omits(disabled)
+}
+
 func TestFormsFromOtherSitesAreRefused(t *testing.T) {
 	t.Parallel()
 	r := start(t)

@@ -11,6 +11,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/service/discover"
 	"github.com/skillregistry/skill-registry/internal/service/domains"
 	"github.com/skillregistry/skill-registry/internal/service/request"
+	"github.com/skillregistry/skill-registry/internal/web/snippet"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
@@ -18,19 +19,24 @@ import (
 
 const skillsPath = "/ui/skills/"
 
-// skillPages serves all that is under a skill's id. The request's path is already decoded, once.
+// skillPath splits the request's path, which is already decoded once, into a skill's id and the name of one of its pages.
+func (v *visit) skillPath() (id, page string) {
+	id, page, _ = strings.Cut(strings.TrimPrefix(v.Request.URL.Path, skillsPath), "/-/")
+	return id, page
+}
+
+// skillPages serves all that is under a skill's id.
 func (v *visit) skillPages() error {
-	id, rest, _ := strings.Cut(strings.TrimPrefix(v.Request.URL.Path, skillsPath), "/-/")
-	switch rest {
-	case "":
-		return v.skill(id)
-	case "versions":
-		return v.versions(id)
-	case "diff":
-		return v.diff(id)
-	default:
+	id, page := v.skillPath()
+	answer := map[string]func(history) error{"": v.skill, "versions": v.versions, "diff": v.diff}[page]
+	if answer == nil {
 		return v.noPage()
 	}
+	h, err := v.history(id)
+	if err != nil {
+		return err
+	}
+	return answer(h)
 }
 
 // A skillPage shows one version of a skill.
@@ -42,44 +48,45 @@ type skillPage struct {
 	// The rest is empty if the caller may list the skill but not read it.
 	Descriptor *skill.Descriptor
 	Body       []byte
-	Snippets   []snippet
+	Snippets   []snippet.Snippet
+	Uncallable error // why there are no snippets
 	// RawURL is the descriptor in the API, if a browser can have it: the API doesn't read the cookie.
 	RawURL string
 }
 
-func (v *visit) skill(id string) error {
+// ToLatest is the version that is shown and the latest one, the lower first.
+func (p skillPage) ToLatest() []string {
+	lower, higher := ascending(p.Version, p.Latest)
+	return []string{lower, higher}
+}
+
+func (v *visit) skill(h history) error {
 	const versionsShown = 8
-	h, err := v.history(id, "")
-	if err != nil {
-		return err
-	}
-	latest, err := v.latest(id)
+	latest, err := v.latest(h.ID)
 	if err != nil {
 		return err
 	}
 	want := v.query.Get("version")
-	if want == "" && latest.ID == "" && len(h.Rows) > 0 {
+	if want == "" && latest.ID == "" {
 		want = h.Rows[0].Version.Version // all are yanked, and the page says why
 	}
 	p := skillPage{Entry: latest, Latest: latest.Version}
-	stored, err := discover.Get(v.Context(), v.Session, id, want, "")
+	stored, err := discover.Get(v.Context(), v.Session, h.ID, want, "")
 	switch {
 	case err == nil:
 		err = v.describe(&p, stored, h)
 	case latest.ID != "" && (errors.Is(err, skill.CodeAuthRequired) || errors.Is(err, skill.CodePermissionDenied)):
 		p.Access, err = skill.Restricted, nil
 		if row := h.find(want); row != nil {
-			p.Version = row.Version
+			p.Version = row.Version.Version
 			p.Details = &wire.Details{Account: p.Details.Account, Status: row.Status, Reason: row.Reason, PublishedAt: row.PublishedAt}
 		}
 	}
 	if err != nil {
-		return err
+		return v.orNoVersion(h, err)
 	}
 	h.ID, h.Current = p.ID, p.Version
-	h.More = len(h.Rows) > versionsShown
-	h.Rows = h.Rows[:min(len(h.Rows), versionsShown)]
-	p.History = h
+	p.History = h.cut(0, versionsShown)
 	return v.show(http.StatusOK, "skill", excerpt(60, p.Name), p)
 }
 
@@ -116,18 +123,17 @@ func (v *visit) describe(p *skillPage, stored *discover.Descriptor, h history) e
 	if row := h.find(stored.Version); row != nil {
 		details.PublishedAt = row.PublishedAt
 	}
-	skillAccess := p.Access
-	if skillAccess == "" && len(h.Rows) > 0 {
-		skillAccess = h.Rows[0].Access
-	}
-	open := policy.SightOf(v.site.edition(), false, cmp.Or(skillAccess, d.Access), d.Access) == policy.Readable
-	u := usage{d, v.site.edition(), v.BaseURL, !open}
+	open := policy.SightOf(v.site.edition(), false, cmp.Or(p.Access, h.Rows[0].Access), d.Access) == policy.Readable
 	if open {
-		p.RawURL = v.site.link(u.path())
+		p.RawURL = v.site.link("/skills/", d.ID, "?version=", url.QueryEscape(d.Version))
 	}
 	p.Entry = wire.Entry{Details: details, IndexEntry: skill.IndexEntry{
 		ID: stored.ID, Name: d.Name, CapabilityType: d.CapabilityType, Description: d.Description, Access: d.Access, Version: d.Version,
 	}}
-	p.Descriptor, p.Body, p.Snippets = d, stored.Body, u.snippets()
+	p.Descriptor, p.Body = d, stored.Body
+	p.Snippets, p.Uncallable = snippet.Write(snippet.Skill{
+		Descriptor: d, Edition: v.site.edition(), RegistryURL: v.BaseURL, NeedsToken: !open,
+		Unverified: stored.Trust != nil && stored.Trust.Status != wire.Verified,
+	})
 	return nil
 }

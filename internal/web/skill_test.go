@@ -1,8 +1,8 @@
 package web_test
 
 import (
+	"encoding/json"
 	"fmt"
-	"go/parser"
 	"net/http"
 	"slices"
 	"strings"
@@ -67,7 +67,11 @@ func TestALongHistoryIsPaged(t *testing.T) {
 		t.Errorf("the second page has %v", got)
 	}
 	r.get(older.link("Changes")).shows(http.StatusOK, "Changes from 1.1.0 to 1.2.0", "Nothing that a caller depends on")
-	r.get(older.link("1.0.0")).shows(http.StatusOK, "v1.0.0", "The latest version is 1.102.0")
+	oldest := r.get(older.link("1.0.0")).shows(http.StatusOK, "v1.0.0", "The latest version is 1.102.0")
+	if oldest.all(`<dt>Published</dt>\s*<dd><time[^>]*>([\d-]+)`) == nil {
+		t.Error("the oldest version has no date")
+	}
+	r.get(older.link("Newest versions")).shows(http.StatusOK, "Changes in 1.3.0")
 }
 
 func TestADiffPutsBreakingChangesFirstAndMarksOnlyChangedLines(t *testing.T) {
@@ -86,35 +90,64 @@ func TestADiffPutsBreakingChangesFirstAndMarksOnlyChangedLines(t *testing.T) {
 	}
 }
 
-func TestSnippetsCarryNoPublishersText(t *testing.T) {
+func TestAnUnknownVersionListsThoseThatExist(t *testing.T) {
+	t.Parallel()
+	r := start(t, demo)
+	for query, status := range map[string]int{
+		"?version=9.0.0": 404, "?version=^9": 404, "?version=??": 400, "/-/diff?from=9.0.0": 404, "/-/diff?to=??": 400, "/-/versions?cursor=x": 400,
+	} {
+		page := r.get("/ui/skills/demo/weather-forecast"+query).shows(status, "the versions that the skill has").omits("Skill not found")
+		r.get(page.link("1.1.0")).shows(http.StatusOK, "v1.1.0")
+	}
+}
+
+func TestDiffsRunUpwardsAndNeedNoParameters(t *testing.T) {
 	t.Parallel()
 	r := start(t)
-	input := func(name, kind string) fields {
-		return fields{"name": name, "type": kind, "description": "An input.", "required": true}
+	const diff = "/ui/skills/a/b/-/diff"
+	r.publish("a/b", nil)
+	r.get(diff).shows(http.StatusOK, "only one version").omits("pre-release")
+	for _, version := range []string{"1.1.0", "1.2.0", "2.0.0-rc.1"} {
+		r.publish("a/b", fields{"version": version})
 	}
-	r.publish("a/plain", fields{"access": "private", "auth": fields{"type": "api_key"}, "inputs": []fields{input("n", "integer"), input("list", "array")}})
-	r.publish("a/odd", fields{"inputs": []fields{input("x'`$(MARK)", "MARK")}})
-	snippets := func(id string) []string {
-		return r.get("/ui/skills/"+id, as(r.AdminToken)...).all(`(?s)</label><div class="code"><pre[^>]*><code>(.*?)</code>`)
-	}
+	r.setStatus("a/b", "1.0.0", wire.Deprecated, "")
+	r.setStatus("a/b", "1.2.0", wire.Yanked, "")
 
-	plain, odd := snippets("a/plain"), snippets("a/odd")
-	for i, want := range []string{
-		"--input n=1 \\\n  --input 'list=[]' \\\n  --api-key", "Bearer $REGISTRY_TOKEN", "[]byte(`{\"n\": 1, \"list\": []}`)", "token: process.env",
+	early := r.get("/ui/skills/a/b?version=2.0.0-rc.1").shows(http.StatusOK, "api pre-release", "2.0.0-rc.1 pre-release")
+	for path, want := range map[string]string{
+		early.link("See what differs"): "1.1.0 to 2.0.0-rc.1", r.get("/ui/skills/a/b?version=1.0.0").link("See what differs"): "1.0.0 to 1.1.0",
+		diff: "1.2.0 to 2.0.0-rc.1", diff + "?to=1.1.0": "1.0.0 to 1.1.0", diff + "?from=2.0.0-rc.1": "1.1.0 to 2.0.0-rc.1",
 	} {
-		if !strings.Contains(plain[i], want) {
-			t.Errorf("no %q in\n%s", want, plain[i])
-		}
+		r.get(path).shows(http.StatusOK, "Changes from "+want, "1.2.0 (yanked)", "1.1.0 (latest)", "1.0.0 (deprecated)").omits("goes back")
 	}
-	if want := "inputs: {\"n\": 1, \"list\": []},\n  credentials: { apiKey: process.env.API_KEY },"; !strings.Contains(plain[3], want) {
-		t.Errorf("no %q in\n%s", want, plain[3])
+	backwards := r.get(diff+"?from=1.1.0&to=1.0.0").shows(http.StatusOK, "goes back to a lower version")
+	r.get(backwards.link("Compare them")).shows(http.StatusOK, "Changes from 1.0.0 to 1.1.0")
+}
+
+func TestJSONIsShownWithoutNeedlessEscapes(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	const escaped, shown = `"\u0026 \u5317 \ud83d\ude00 \u0022 \\u0041 \u202e"`, `"& 北 😀 \u0022 \\u0041 \u202e"`
+	r.publish("a/b", nil)
+	r.publish("a/b", fields{"version": "2.0.0", "description": "R&D", "inputs": []fields{{
+		"name": "a", "type": "string", "description": "", "required": false, "default": json.RawMessage(escaped), "schema": fields{"const": json.RawMessage(escaped)},
+	}}})
+	r.get("/ui/skills/a/b").shows(http.StatusOK, "Default: "+shown, `Schema: {"const":`+shown, `"default": `+shown).omits(`\u0026`, `\u5317`)
+	r.get("/ui/skills/a/b/-/diff").shows(http.StatusOK, `"R&D"`, "& 北").omits(`\u0026`, `\u5317`)
+}
+
+func TestDescriptionsAreMarkdownOnAPageAndPlainInAList(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	r.publish("a/b", fields{
+		"description": "## Rain\nSays **if** it [rains](https://acme.example).", "output": fields{"content_type": "text/plain", "description": "**output**"},
+		"inputs": []fields{{"name": "a", "type": "string", "description": "**input**", "required": true}},
+		"auth":   fields{"type": "custom", "description": "**auth**", "custom": fields{"instructions": "**how**", "parameters": []fields{}}},
+	})
+	if got, want := r.get("/ui/skills/a/b").all(`<strong>(\w+)</strong>`), []string{"if", "input", "output", "auth", "how"}; !slices.Equal(got, want) {
+		t.Errorf("the strong words are %v, want %v", got, want)
 	}
-	if all := strings.Join(odd, "\n"); strings.Contains(all, "MARK") || !strings.Contains(all, "--inputs inputs.json") {
-		t.Errorf("for an odd input, the snippets are\n%s", all)
-	}
-	if _, err := parser.ParseExpr("func() error {\n" + plain[2] + "\n}"); err != nil {
-		t.Errorf("the Go snippet: %v", err)
-	}
+	r.get("/").shows(http.StatusOK, "Rain Says if it rains.").omits("<strong>", "acme.example")
 }
 
 func TestDeepNestingDoesNotMultiplyAPage(t *testing.T) {
@@ -145,7 +178,7 @@ func TestWhatIsHiddenLeavesNoTrace(t *testing.T) {
 		"/", "/?q=secret", "/?tag=secret", "/?access=private", "/ui/accounts/admin", "/ui/skills/a/open", "/ui/skills/a/open?version=1.0.0",
 		"/ui/skills/a/open/-/versions", "/ui/skills/a/open/-/diff?from=1.0.0", "/ui/skills/a/open/-/diff?from=2.0.0",
 		"/ui/skills/a/secret", "/ui/skills/A/Secret?version=1.0.0", "/ui/skills/a/secret?version=??", "/ui/skills/a/secret/-/versions",
-		"/ui/skills/a/secret/-/diff?from=1.0.0",
+		"/ui/skills/a/secret/-/diff?from=1.0.0", "/ui/skills/a/secret/-/diff", "/ui/skills/a/open/-/diff", "/?q=secrit", "/?q=sharde", "/?page=2",
 	} {
 		for _, signedIn := range []bool{false, true} {
 			view := func(r *registry) string {

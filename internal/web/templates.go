@@ -14,6 +14,9 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/skillregistry/skill-registry/internal/version"
+	"github.com/skillregistry/skill-registry/internal/web/markdown"
+	"github.com/skillregistry/skill-registry/internal/web/snippet"
 	"github.com/skillregistry/skill-registry/proof"
 )
 
@@ -22,9 +25,12 @@ var templateFiles embed.FS
 
 // parsePages returns each page's template by name, with the layout and the shared parts.
 func (s *site) parsePages() map[string]*template.Template {
+	descriptions := markdown.New()
 	shared := template.Must(template.New("").Funcs(template.FuncMap{
 		"link": s.link, "asset": s.assetLink, "skillLink": s.skillLink, "diffLink": s.diffLink,
-		"number": number, "counted": counted, "excerpt": excerpt, "sentence": sentence, "indented": indented, "shell": shellWord,
+		"number": number, "counted": counted, "excerpt": excerpt, "sentence": sentence,
+		"shell": snippet.ShellWord, "stable": version.Stable,
+		"markdown": descriptions.HTML, "plain": descriptions.Plain, "readable": readable, "unescaped": unescaped,
 		"explain": func(reason string) string { return proof.Reason(reason).Explain() },
 		"date":    func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 		"instant": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },

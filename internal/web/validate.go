@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
 	"github.com/skillregistry/skill-registry/policy"
@@ -13,6 +14,8 @@ import (
 const (
 	notesShown   = 100
 	contextLines = 3
+	// A line of more bytes than longLine is shown in parts, each of which has this many on either side of a fault.
+	longLine, aroundFault = 400, 120
 )
 
 type validatePage struct {
@@ -22,20 +25,23 @@ type validatePage struct {
 	Lines    []sourceLine
 	Omitted  int // notes beyond notesShown
 	BaseURL  string
+	Problem  *problem // why the text could not be read
 }
 
 // A sourceLine is a line of the descriptor that has notes, or is near one that has.
 type sourceLine struct {
-	Number   int
-	Text     string
-	AfterGap bool
-	Notes    []note
+	Number int
+	// In part of a long line, Text leads up to the character at Fault, and Rest follows it.
+	Text, Fault, Rest string
+	AfterGap          bool
+	Notes             []note
 }
 
 type note struct {
 	Kind          string // error or warning
 	Path, Message string
-	Line, Column  int
+	Line, Column  int // only of a fault in the JSON's syntax
+	offset        int // in the text that the page shows
 }
 
 func (v *visit) validateForm() error {
@@ -46,13 +52,14 @@ func (v *visit) validate() error {
 	// A form spells a byte in up to three, and a line break in six.
 	form, err := v.readForm(6*policy.MaxDescriptorBytes, policy.DescriptorTooLarge)
 	if err != nil {
-		return err
+		p := v.refuse(err)
+		return v.show(p.Status, "validate", "Validate a descriptor", validatePage{Problem: &p})
 	}
 	text := strings.ReplaceAll(string(jsondoc.UTF8([]byte(form.Get("descriptor")))), "\r\n", "\n")
 	p := validatePage{Result: v.site.gate.Service.Publisher.Validate([]byte(text)), BaseURL: v.BaseURL}
 	var notes []note
 	for _, e := range p.Result.Errors {
-		notes = append(notes, note{"error", e.Path, e.Message, e.Line, e.Column})
+		notes = append(notes, note{Kind: "error", Path: e.Path, Message: e.Message, Line: e.Line, Column: e.Column})
 	}
 	for _, w := range p.Result.Warnings {
 		notes = append(notes, note{Kind: "warning", Path: w.Path, Message: w.Message})
@@ -66,40 +73,86 @@ func (v *visit) validate() error {
 			text = spread
 		}
 	}
-	clean := policy.Redact(text)
-	p.Text, p.Redacted = strings.ToValidUTF8(clean, "\uFFFD"), clean != text
-	p.Lines = annotate(p.Text, locate([]byte(text), notes))
+	shown := shownText(text)
+	p.Text, p.Redacted = shown, shown != strings.ToValidUTF8(text, "\uFFFD")
+	p.Lines = annotate(shown, locate(text, shown, notes))
 	return v.show(http.StatusOK, "validate", "Validate a descriptor", p)
 }
 
-// locate gives a line to each note that only has a path.
-func locate(text []byte, notes []note) []note {
+func shownText(text string) string { return strings.ToValidUTF8(policy.Redact(text), "\uFFFD") }
+
+// locate gives each note its offset, and puts them in that order.
+func locate(text, shown string, notes []note) []note {
 	paths := make([]string, len(notes))
 	for i, n := range notes {
 		paths[i] = n.Path
 	}
-	for i, offset := range jsondoc.Offsets(text, paths) {
-		if notes[i].Line == 0 {
-			notes[i].Line, _ = jsondoc.Position(text, offset)
+	for i, offset := range jsondoc.Offsets([]byte(shown), paths) {
+		if n := notes[i]; n.Line > 0 {
+			offset = len(shownText(before(text, n.Line, n.Column)))
+		}
+		notes[i].offset = min(max(offset, 0), len(shown))
+	}
+	slices.SortStableFunc(notes, func(a, b note) int { return a.offset - b.offset })
+	return notes
+}
+
+// before returns the text up to a line and column.
+func before(text string, line, column int) string {
+	for i, r := range text {
+		if line == 1 {
+			column--
+		} else if r == '\n' {
+			line--
+		}
+		if column <= 0 {
+			return text[:i]
 		}
 	}
-	return notes
+	return text
 }
 
 // annotate returns the lines that have notes, each with the lines around it.
 func annotate(text string, notes []note) []sourceLine {
 	all := strings.Split(text, "\n")
-	slices.SortStableFunc(notes, func(a, b note) int { return a.Line - b.Line })
 	var lines []sourceLine
 	last := 0 // the number of the last line taken
-	for _, n := range notes {
-		at := min(n.Line, len(all))
-		for number := max(at-contextLines, last+1); number <= min(at+contextLines, len(all)); number++ {
-			lines = append(lines, sourceLine{Number: number, Text: all[number-1], AfterGap: last > 0 && number > last+1})
+	take := func(from, upTo int) {
+		for number := max(from, last+1); number <= min(upTo, len(all)); number++ {
+			lines = append(lines, sourceLine{Number: number, Text: excerpt(longLine, all[number-1]), AfterGap: last > 0 && number > last+1})
 			last = number
 		}
-		line := &lines[len(lines)-1-(last-at)]
-		line.Notes = append(line.Notes, n)
+	}
+	for _, n := range notes {
+		start := strings.LastIndexByte(text[:n.offset], '\n') + 1
+		at := strings.Count(text[:start], "\n") + 1
+		if last > 0 {
+			take(last+1, min(last+contextLines, at))
+		}
+		take(at-contextLines, at)
+		if whole := all[at-1]; len(whole) > longLine {
+			if lines[len(lines)-1].Notes != nil {
+				lines = append(lines, sourceLine{Number: at})
+			}
+			lines[len(lines)-1].narrow(whole, n.offset-start)
+		}
+		lines[len(lines)-1].Notes = append(lines[len(lines)-1].Notes, n)
+	}
+	if last > 0 {
+		take(last+1, last+contextLines)
 	}
 	return lines
+}
+
+// narrow shows the part of a long line that is around an offset.
+func (l *sourceLine) narrow(whole string, offset int) {
+	offset = min(offset, len(whole)-1)
+	for !utf8.RuneStart(whole[offset]) {
+		offset--
+	}
+	_, size := utf8.DecodeRuneInString(whole[offset:])
+	l.Text, l.Fault, l.Rest = whole[:offset], whole[offset:offset+size], excerpt(aroundFault, whole[offset+size:])
+	if offset > aroundFault {
+		l.Text = "…" + strings.ToValidUTF8(whole[offset-aroundFault:offset], "")
+	}
 }

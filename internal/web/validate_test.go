@@ -47,6 +47,44 @@ func TestValidatingEchoesNoSecret(t *testing.T) {
 		shows(http.StatusOK, "has 1 error", "secret was taken out").omits(secret)
 }
 
+func TestRedactingAKeyKeepsTheTextAfterIt(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	const line = "Qk9HVVMgS0VZIEZPUiBBIFRFU1Qg+/MDEyMzQ1Njc4OWFiY2RlZmdoaWprbG1ub3"
+	key := "-----BEGIN " + "PRIVATE KEY-----\n" + line + "\n" + line + "\nc2hvcnQ="
+	for _, end := range []string{"", "\n-----END PRIVATE KEY-----"} {
+		text := string(r.descriptor("a/b", fields{"description": key + end + " signs the calls."}))
+		r.post("/ui/validate", url.Values{"descriptor": {text}}).
+			shows(http.StatusOK, `"description": "[redacted] signs the calls.",`, `"version": "1.0.0" }`).omits(line[:20], line[40:], "c2hvcnQ")
+	}
+}
+
+func TestValidatingNeedsNoSession(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	r.post("/ui/validate", url.Values{"descriptor": {string(r.descriptor("a/b", nil))}}, as("revoked")...).
+		shows(http.StatusOK, "Your session has ended", "The descriptor is valid", "Name of a/b")
+}
+
+func TestAFaultInALongLineIsShownInItsPlace(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	padding := strings.Repeat("北", 500) + " " + r.account("acme", "read").Token
+	long := string(r.descriptor("a/b", fields{"description": padding}))
+	for text, want := range map[string][]string{
+		strings.Replace(long, `"POST"`, "POST", 1): {`"method":<mark>P</mark>OST`},
+		strings.TrimSuffix(long, "}"):              {`"1.0.0<mark>"</mark>`},
+		strings.NewReplacer("POST", "GO", `"api"`, `"x"`, "{\"access", "{\n\"access").Replace(long): {`<mark>"</mark>capability_type`, `<mark>"</mark>method`},
+	} {
+		page := r.post("/ui/validate", url.Values{"descriptor": {text}}).shows(http.StatusOK)
+		for _, place := range want {
+			if got := strings.Join(page.all(`<code>(.*)</code>\s*<p class="note`), "\n"); !strings.Contains(got, place) {
+				t.Errorf("the notes are beside\n%s\nwant %s", got, place)
+			}
+		}
+	}
+}
+
 func TestValidatingIsBounded(t *testing.T) {
 	t.Parallel()
 	r := start(t)

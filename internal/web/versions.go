@@ -1,22 +1,24 @@
 package web
 
 import (
+	"errors"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/skillregistry/skill-registry/internal/service/discover"
 	"github.com/skillregistry/skill-registry/internal/service/request"
+	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
-// A history is a page of a skill's versions.
+const versionsPerPage = request.DefaultLimit
+
+// A history is the versions of a skill that the caller may see, highest first.
 type history struct {
 	ID      string
 	Current string // the version that the page is about, if any
 	Rows    []historyRow
 	More    bool // whether Rows was cut short
-	Cursor  string
 }
 
 type historyRow struct {
@@ -25,113 +27,69 @@ type historyRow struct {
 	Previous string
 }
 
-func (v *visit) history(id, cursor string) (history, error) {
-	list, err := discover.Versions(v.Context(), v.Session, id, request.Page{Cursor: cursor})
-	if err != nil {
-		return history{}, err
-	}
-	h := history{ID: id, Cursor: list.NextCursor}
-	for i, version := range list.Versions {
+// history has at least one row, unless it fails.
+func (v *visit) history(id string) (history, error) {
+	all, err := discover.AllVersions(v.Context(), v.Session, id)
+	h := history{ID: id}
+	for i, version := range all {
 		row := historyRow{Version: version}
-		if below := list.Versions[i+1:]; len(below) > 0 && version.Digest != "" && below[0].Digest != "" {
+		if below := all[i+1:]; len(below) > 0 && version.Digest != "" && below[0].Digest != "" {
 			row.Previous = below[0].Version
 		}
 		h.Rows = append(h.Rows, row)
 	}
-	return h, nil
+	return h, err
 }
 
-func (h history) find(version string) *wire.Version {
-	if i := slices.IndexFunc(h.Rows, func(row historyRow) bool { return row.Version.Version == version }); i >= 0 {
-		return &h.Rows[i].Version
+func (h history) index(version string) int {
+	return slices.IndexFunc(h.Rows, func(row historyRow) bool { return row.Version.Version == version })
+}
+
+func (h history) find(version string) *historyRow {
+	if i := h.index(version); i >= 0 {
+		return &h.Rows[i]
 	}
 	return nil
 }
 
-func (v *visit) versions(id string) error {
-	h, err := v.history(id, v.query.Get("cursor"))
+// cut keeps some of the rows.
+func (h history) cut(from, most int) history {
+	h.More = len(h.Rows) > from+most
+	h.Rows = h.Rows[from:min(len(h.Rows), from+most)]
+	return h
+}
+
+type versionsPage struct {
+	History history
+	Problem *problem // with the version or the page that was asked for
+	Later   bool     // whether this is not the first page
+	Cursor  string
+}
+
+func (v *visit) versions(h history) error {
+	cursor := v.query.Get("cursor")
+	list, err := discover.Versions(v.Context(), v.Session, h.ID, request.Page{Cursor: cursor})
 	if err != nil {
+		return v.orNoVersion(h, err)
+	}
+	from := len(h.Rows)
+	if len(list.Versions) > 0 {
+		from = max(h.index(list.Versions[0].Version), 0)
+	}
+	p := versionsPage{History: h.cut(from, versionsPerPage), Later: cursor != "", Cursor: list.NextCursor}
+	return v.show(http.StatusOK, "versions", "Versions of "+h.ID, p)
+}
+
+// orNoVersion answers a request for a version that a skill doesn't have with those that it has. It
+// returns any other error.
+func (v *visit) orNoVersion(h history, err error) error {
+	if !errors.Is(err, skill.CodeSkillNotFound) && !errors.Is(err, skill.CodeValidation) {
 		return err
 	}
-	return v.show(http.StatusOK, "versions", "Versions of "+id, h)
-}
-
-type diffPage struct {
-	ID, From, To string
-	Versions     []string // to choose from
-	Changes      []change // the breaking ones first
-	Breaking     int
-}
-
-type change struct {
-	wire.Difference
-	Lines []diffLine
-}
-
-type diffLine struct {
-	Kind string // same, removed or added
-	Text string
-}
-
-func (v *visit) diff(id string) error {
-	d, err := discover.Diff(v.Context(), v.Session, id, v.query.Get("from"), v.query.Get("to"))
-	if err != nil {
-		return err
+	p := versionsPage{History: h.cut(0, versionsPerPage), Problem: new(v.refuse(err))}
+	p.Problem.Headline = "Version not found"
+	if faultIn(err, "/cursor") {
+		p.Problem.Headline = "Page not found"
 	}
-	h, err := v.history(id, "")
-	if err != nil {
-		return err
-	}
-	p := diffPage{ID: d.ID, From: d.From, To: d.To}
-	for _, row := range h.Rows {
-		p.Versions = append(p.Versions, row.Version.Version)
-	}
-	for _, version := range []string{d.To, d.From} {
-		if !slices.Contains(p.Versions, version) {
-			p.Versions = append(p.Versions, version)
-		}
-	}
-	for _, difference := range d.Changes {
-		at := len(p.Changes)
-		if difference.Breaking {
-			at = p.Breaking
-			p.Breaking++
-		}
-		p.Changes = slices.Insert(p.Changes, at, change{difference, compareLines(difference.From, difference.To)})
-	}
-	return v.show(http.StatusOK, "diff", "Changes in "+d.ID, p)
-}
-
-// compareLines shows two JSON values as one listing, in which the lines that both begin and end
-// with appear once. Values that are too long to read line by line are shown whole.
-func compareLines(from, to []byte) []diffLine {
-	const mostLines = 200
-	split := func(value []byte) []string {
-		if value == nil {
-			return nil
-		}
-		if text := indented(value); strings.Count(text, "\n") < mostLines {
-			return strings.Split(text, "\n")
-		}
-		return []string{string(value)}
-	}
-	a, b := split(from), split(to)
-	head, tail := 0, 0
-	for head < min(len(a), len(b)) && a[head] == b[head] {
-		head++
-	}
-	for head+tail < min(len(a), len(b)) && a[len(a)-1-tail] == b[len(b)-1-tail] {
-		tail++
-	}
-	var lines []diffLine
-	add := func(kind string, texts []string) {
-		for _, text := range texts {
-			lines = append(lines, diffLine{kind, text})
-		}
-	}
-	add("same", a[:head])
-	add("removed", a[head:len(a)-tail])
-	add("added", b[head:len(b)-tail])
-	add("same", a[len(a)-tail:])
-	return lines
+	return v.show(p.Problem.Status, "versions", p.Problem.Headline, p)
 }

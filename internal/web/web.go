@@ -2,7 +2,8 @@
 // the API's reference. Pages pass the same gate and call the same service as the API.
 //
 // A file holds a page's handler and the data of its template, in templates/pages. Handlers return
-// errors, and page.go turns those into pages. Only session.go reads the cookie's token.
+// errors, and problem.go turns those into pages. Only session.go reads the cookie. The folders markdown
+// and snippet turn a publisher's text into HTML and into code to copy.
 package web
 
 import (
@@ -15,7 +16,6 @@ import (
 
 	"github.com/skillregistry/skill-registry/internal/gate"
 	"github.com/skillregistry/skill-registry/internal/service/discover"
-	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 )
 
@@ -45,13 +45,14 @@ func Mount(router *echo.Echo, g *gate.Gate) {
 	router.Match(reads, skillsPath+"*", s.handle(withSession, (*visit).skillPages))
 	router.Match(reads, accountsPath+":name", s.handle(withSession, (*visit).account))
 	router.Match(reads, "/ui/validate", s.handle(withSession, (*visit).validateForm))
-	router.Match(posts, "/ui/validate", s.handle(withSession, (*visit).validate))
+	router.Match(posts, "/ui/validate", s.handle(without, despiteSession((*visit).validate)))
 	router.Match(reads, signInPath, s.handle(withSession, (*visit).signInPage))
-	router.Match(posts, signInPath, s.handle(without, (*visit).signIn))
+	router.Match(posts, signInPath, s.handle(without, despiteSession((*visit).signIn)))
 	router.Match(posts, signOutPath, s.handle(without, (*visit).signOut))
 	router.Match(reads, "/docs", s.handle(withSession, (*visit).reference))
 	router.Match(reads, assetPath+":name", s.handle(without, (*visit).sendAsset))
 	router.Match(reads, "/ui/*", s.handle(withSession, (*visit).noPage))
+	router.Use(s.catchStrays(withSession))
 }
 
 func (s *site) edition() skill.Edition      { return s.gate.Service.Edition }
@@ -82,5 +83,3 @@ func (v *visit) checkOrigin() error {
 }
 
 func (v *visit) reference() error { return v.show(http.StatusOK, "reference", "API reference", nil) }
-
-func (v *visit) noPage() error { return policy.NotFound("page", v.Request.URL.Path) }

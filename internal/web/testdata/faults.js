@@ -23,7 +23,9 @@
     if (![...element.childNodes].some((node) => node instanceof Text && node.data.trim())) continue;
     const shades = [getComputedStyle(element).color, background(element)].map((colour) => luminance(colour) + 0.05);
     // WCAG's level AA, for text of any size.
-    if (Math.max(...shades) / Math.min(...shades) < 4.5) faults.add(`${element.tagName}.${element.className} is faint`);
+    if (Math.max(...shades) / Math.min(...shades) < 4.5) {
+      faults.add(`${element.tagName} in .${element.closest("[class]")?.className} is faint`);
+    }
   }
   return [...faults];
 })();
