@@ -31,10 +31,14 @@ tags:
     description: Find and read skills.
   - name: Sharing
     description: "Who sees private skills, and who holds which ids."
+  - name: Moderation
+    description: Reviews and blocks.
   - name: Versions
     description: A skill's history and life.
   - name: Network
     description: Providers' own domains and indexes.
+  - name: Webhooks
+    description: Be told of changes.
   - name: Operations
     description: "Health, metrics and schemas."
 paths:
@@ -116,6 +120,10 @@ paths:
           in: query
           description: "Signed edition only: whether the proof verifies."
           schema: {type: string, enum: [verified, unverified]}
+        - name: health
+          in: query
+          description: "With `--probe-interval`: whether the endpoint could be reached."
+          schema: {type: string, enum: [reachable, unreachable, unknown]}
         - {"$ref": "#/components/parameters/ConsumerProtocol"}
         - name: include
           in: query
@@ -159,6 +167,11 @@ paths:
             application/json: {schema: {"$ref": "#/components/schemas/Published"}}
         "201":
           description: The version is new.
+          headers: {Location: {description: This version's URL. Absent on a dry run., schema: {type: string}}}
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Published"}}
+        "202":
+          description: "The version awaits a review, and its `status` is `pending`."
           headers: {Location: {description: This version's URL. Absent on a dry run., schema: {type: string}}}
           content:
             application/json: {schema: {"$ref": "#/components/schemas/Published"}}
@@ -246,7 +259,7 @@ paths:
               description: "Signed edition only: `verified`, or `unverified; reason=CODE`."
               schema: {type: string}
           content:
-            application/json: {schema: {"$ref": "#/components/schemas/Descriptor"}}
+            application/json: {schema: {"$ref": "#/components/schemas/SkillDescriptor"}}
         "304":
           description: "`If-None-Match` names the current ETag."
           headers:
@@ -297,6 +310,7 @@ paths:
         "304": {"$ref": "#/components/responses/NotModified"}
         "400": {"$ref": "#/components/responses/Invalid"}
         "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
         "404": {"$ref": "#/components/responses/Missing"}
         "429": {"$ref": "#/components/responses/RateLimited"}
         "500": {"$ref": "#/components/responses/Internal"}
@@ -399,7 +413,31 @@ paths:
         "401": {"$ref": "#/components/responses/Unauthenticated"}
         "403": {"$ref": "#/components/responses/Denied"}
         "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
         "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/skills/{id}/-/stats":
+    get:
+      operationId: getStats
+      tags: [Discovery]
+      summary: Count a skill's fetches
+      description: "Only versions that the caller may see are counted. Counts may lag by 30 seconds."
+      security: [{}, {bearer: []}, {apiKey: []}]
+      parameters:
+        - {"$ref": "#/components/parameters/SkillId"}
+        - {name: days, in: query, description: "How many days, with today as the last.", schema: {type: integer, minimum: 1, maximum: 366, default: 30}}
+      responses:
+        "200":
+          description: "The counts."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Stats"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
         "429": {"$ref": "#/components/responses/RateLimited"}
         "500": {"$ref": "#/components/responses/Internal"}
         "503": {"$ref": "#/components/responses/Unavailable"}
@@ -496,8 +534,8 @@ paths:
     patch:
       operationId: updateAccount
       tags: [Accounts]
-      summary: Disable or enable an account
-      description: "Disabling stops its credentials and sources, and leaves its skills. Needs the scope `admin`."
+      summary: "Disable, trust or block an account"
+      description: "Needs the scope `admin`, or `moderate` to change only `blocked`."
       parameters: [{"$ref": "#/components/parameters/AccountName"}]
       requestBody:
         required: true
@@ -926,6 +964,30 @@ paths:
         "429": {"$ref": "#/components/responses/RateLimited"}
         "500": {"$ref": "#/components/responses/Internal"}
         "503": {"$ref": "#/components/responses/Unavailable"}
+    patch:
+      operationId: updateSource
+      tags: [Network]
+      summary: Change a source's settings
+      description: "Its next sync is due at once. The caller must also be able to publish. Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ItemId"}
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/SourceChange"}}
+      responses:
+        "200":
+          description: "The source as it now is."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Source"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
   "/sources/{id}/sync":
     post:
       operationId: syncSource
@@ -947,6 +1009,287 @@ paths:
         "403": {"$ref": "#/components/responses/Denied"}
         "404": {"$ref": "#/components/responses/Missing"}
         "409": {"$ref": "#/components/responses/Conflict"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /reviews:
+    get:
+      operationId: listReviews
+      tags: [Moderation]
+      summary: List reviews
+      description: "A page of large descriptors may end before `limit`. A moderator gets every account's. Others get their own, which needs the scope `publish` or `read`."
+      parameters:
+        - {name: status, in: query, description: Only these., schema: {type: string, enum: [pending, approved, rejected], default: pending}}
+        - {name: prefix, in: query, description: Only skills whose ids start with this., schema: {type: string}}
+        - {"$ref": "#/components/parameters/ForAccount"}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: "Oldest first."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/ReviewList"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    post:
+      operationId: decideReviews
+      tags: [Moderation]
+      summary: Approve or reject many versions
+      description: "All are decided, or none. Needs the scope `moderate`."
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/Decisions"}}
+      responses:
+        "200":
+          description: "The decided reviews."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/ReviewList"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/reviews/{id}":
+    get:
+      operationId: getReview
+      tags: [Moderation]
+      summary: Get a review, and what its version changes
+      description: "A moderator gets every account's. Others get their own, which needs the scope `publish` or `read`."
+      parameters:
+        - {"$ref": "#/components/parameters/ItemId"}
+      responses:
+        "200":
+          description: "The review."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Review"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    post:
+      operationId: decideReview
+      tags: [Moderation]
+      summary: Approve or reject a version
+      description: "Nobody approves their own account's. Needs the scope `moderate`."
+      parameters:
+        - {"$ref": "#/components/parameters/ItemId"}
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/Decision"}}
+      responses:
+        "200":
+          description: "The decided review."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Review"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "409": {"$ref": "#/components/responses/Conflict"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /blocks:
+    get:
+      operationId: listBlocks
+      tags: [Moderation]
+      summary: List blocked skills and accounts
+      description: "A moderator gets every account's. Others get their own, which needs the scope `publish` or `read`."
+      parameters:
+        - {"$ref": "#/components/parameters/ForAccount"}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: "Oldest first."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/BlockPage"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/skills/{id}/-/block":
+    put:
+      operationId: blockSkill
+      tags: [Moderation]
+      summary: Block a skill
+      description: "It leaves every list, and nobody can change it. Whoever could see it gets a 403 with the reason, except moderators. Needs the scope `moderate`."
+      parameters:
+        - {"$ref": "#/components/parameters/SkillId"}
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/NewBlock"}}
+      responses:
+        "200":
+          description: "The block."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Block"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    delete:
+      operationId: unblockSkill
+      tags: [Moderation]
+      summary: Lift a skill's block
+      description: "A block on its account stays. Needs the scope `moderate`."
+      parameters:
+        - {"$ref": "#/components/parameters/SkillId"}
+      responses:
+        "204": {description: "It has no block of its own now."}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /webhooks:
+    get:
+      operationId: listWebhooks
+      tags: [Webhooks]
+      summary: List webhooks
+      description: "Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ForAccount"}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: "Oldest first, without their secrets."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/WebhookPage"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+    post:
+      operationId: createWebhook
+      tags: [Webhooks]
+      summary: Create a webhook
+      description: "It is sent an `Event` for each change to a skill that its account may see. Needs the scope `manage`."
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/NewWebhook"}}
+      responses:
+        "201":
+          description: "Created. The secret is not shown again."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Webhook"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/webhooks/{id}/test":
+    post:
+      operationId: testWebhook
+      tags: [Webhooks]
+      summary: Send a test event
+      description: "It is tried once, now. Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ItemId"}
+      responses:
+        "200":
+          description: "The outcome is in `status` and `error`."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Delivery"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/webhooks/{id}/deliveries":
+    get:
+      operationId: listDeliveries
+      tags: [Webhooks]
+      summary: List a webhook's deliveries
+      description: "They are kept for 30 days. Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ItemId"}
+        - {"$ref": "#/components/parameters/Limit"}
+        - {"$ref": "#/components/parameters/Cursor"}
+      responses:
+        "200":
+          description: "Newest first."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/DeliveryPage"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/webhooks/{id}/deliveries/{delivery}/redeliver":
+    post:
+      operationId: redeliver
+      tags: [Webhooks]
+      summary: Send a delivery again
+      description: "It is tried now, with the same `webhook-id`. Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ItemId"}
+        - {name: delivery, in: path, required: true, description: The delivery's id., schema: {type: string}, example: dlv_q4n7ce2xk5wh3tma}
+      responses:
+        "200":
+          description: "The outcome is in `error`, which is absent on success."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/Delivery"}}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  "/webhooks/{id}":
+    delete:
+      operationId: deleteWebhook
+      tags: [Webhooks]
+      summary: Delete a webhook
+      description: "Needs the scope `manage`."
+      parameters:
+        - {"$ref": "#/components/parameters/ItemId"}
+      responses:
+        "204": {description: "Removed."}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
+        "403": {"$ref": "#/components/responses/Denied"}
+        "404": {"$ref": "#/components/responses/Missing"}
         "429": {"$ref": "#/components/responses/RateLimited"}
         "500": {"$ref": "#/components/responses/Internal"}
         "503": {"$ref": "#/components/responses/Unavailable"}
@@ -1058,6 +1401,24 @@ paths:
         "304": {"$ref": "#/components/responses/NotModified"}
         "400": {"$ref": "#/components/responses/Invalid"}
         "429": {"$ref": "#/components/responses/RateLimited"}
+webhooks:
+  event:
+    post:
+      operationId: receiveEvent
+      tags: [Webhooks]
+      summary: What a webhook receives
+      description: "Each event comes at least once. A receiver has 15 seconds to answer, and a failed delivery is tried again for over a day."
+      security: []
+      parameters:
+        - {name: webhook-id, in: header, required: true, description: The same for every attempt., schema: {type: string}}
+        - {name: webhook-timestamp, in: header, required: true, description: The attempt's Unix time., schema: {type: string}}
+        - {name: webhook-signature, in: header, required: true, description: By Standard Webhooks., schema: {type: string}}
+      requestBody:
+        required: true
+        content:
+          application/json: {schema: {"$ref": "#/components/schemas/Event"}}
+      responses:
+        2XX: {description: Delivered.}
 components:
   securitySchemes:
     bearer:
@@ -1142,7 +1503,7 @@ components:
     Cascade:
       name: cascade
       in: query
-      description: "Also remove the tokens, identities, grants, prefixes, domains and sources that it made, and what those made."
+      description: "Also remove the tokens, identities, grants, prefixes, domains, sources and webhooks that it made, and what those made."
       schema: {type: boolean}
   responses:
     Invalid:
@@ -1195,7 +1556,7 @@ components:
   schemas:
     Descriptor:
       type: object
-      description: "A skill descriptor. `/schema.json` is its schema. It is stored and returned as written, less its spacing, so pass it through as raw JSON."
+      description: "A descriptor to publish or validate, with the fields of `SkillDescriptor`. `/schema.json` is its schema. It is stored as written, less its spacing, so pass it through as raw JSON."
       additionalProperties: true
       x-go-type: json.RawMessage
       examples:
@@ -1211,18 +1572,116 @@ components:
           output: {content_type: application/json}
           auth: {type: none}
           access: public
+    SkillDescriptor:
+      type: object
+      description: "A stored descriptor, with its fields. Its digest and its proof are of the bytes that were sent, which encoding it again may change."
+      required: [protocol, id, name, version, capability_type, description, provider, endpoint, inputs, output, auth, access]
+      additionalProperties: true
+      properties:
+        protocol: {"$ref": "#/components/schemas/Protocol"}
+        id: {type: string}
+        name: {type: string}
+        version: {type: string}
+        capability_type: {"$ref": "#/components/schemas/CapabilityType"}
+        description: {type: string}
+        provider: {"$ref": "#/components/schemas/Provider"}
+        endpoint: {"$ref": "#/components/schemas/Endpoint"}
+        inputs: {type: array, items: {"$ref": "#/components/schemas/Parameter"}}
+        output: {"$ref": "#/components/schemas/Output"}
+        auth: {"$ref": "#/components/schemas/Auth"}
+        access: {"$ref": "#/components/schemas/Access"}
+        tags: {type: array, items: {type: string}}
+        documentation_url: {type: string}
+        created_at: {type: string}
+        updated_at: {type: string}
+        execution_mode: {type: string, description: Signed edition only., enum: [automated, human_in_the_loop]}
+        proof: {"$ref": "#/components/schemas/Proof"}
+    Provider:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        url: {type: string}
+        contact: {type: string}
+        fay_id: {type: string, description: Signed edition only.}
+    Endpoint:
+      type: object
+      required: [url, method]
+      properties:
+        url: {type: string}
+        method: {type: string, enum: [GET, POST, PUT, DELETE]}
+        content_type: {type: string}
+        status_url: {type: string}
+        result_url: {type: string}
+        timeout_ms: {type: number, format: double}
+        retry: {"$ref": "#/components/schemas/Retry"}
+    Retry:
+      type: object
+      required: [max_attempts, backoff_ms]
+      properties:
+        max_attempts: {type: number, format: double}
+        backoff_ms: {type: number, format: double}
+    Parameter:
+      type: object
+      required: [name, type, description, required]
+      properties:
+        name: {type: string}
+        type: {type: string}
+        description: {type: string}
+        required: {type: boolean}
+        default: {description: Any value.}
+        schema: {type: object, description: A JSON Schema., additionalProperties: true}
+    Output:
+      type: object
+      required: [content_type]
+      properties:
+        content_type: {type: string}
+        schema: {type: object, description: A JSON Schema., additionalProperties: true}
+        description: {type: string}
+    Auth:
+      type: object
+      required: [type]
+      properties:
+        type: {"$ref": "#/components/schemas/AuthType"}
+        description: {type: string}
+        header: {type: string}
+        oauth2: {"$ref": "#/components/schemas/OAuth2"}
+        custom: {"$ref": "#/components/schemas/CustomAuth"}
+    OAuth2:
+      type: object
+      required: [authorization_url, token_url, scopes]
+      properties:
+        authorization_url: {type: string}
+        token_url: {type: string}
+        scopes: {type: object, additionalProperties: {type: string}}
+    CustomAuth:
+      type: object
+      required: [instructions, parameters]
+      properties:
+        instructions: {type: string}
+        parameters: {type: array, items: {"$ref": "#/components/schemas/Parameter"}}
+    Proof:
+      type: object
+      description: Signed edition only.
+      required: [alg, kid, issued_at, expires_at, jws]
+      properties:
+        alg: {type: string, enum: [EdDSA]}
+        kid: {type: string}
+        issued_at: {type: string}
+        expires_at: {type: string}
+        jws: {type: string}
     CapabilityType: {type: string, enum: [plugin, api, knowledge, task]}
     Access: {type: string, enum: [public, restricted, private]}
     AuthType: {type: string, enum: [api_key, oauth2, custom, none]}
     Status:
       type: string
-      description: A deprecated version stays listed. A yanked one is served only by its exact version.
-      enum: [active, deprecated, yanked]
+      description: "A deprecated version stays listed. A yanked one is served only by its exact version. Only those and `active` can be set. Pending and rejected versions are seen only by their owner and moderators. `blocked` comes only with a descriptor that a moderator fetches."
+      enum: [active, deprecated, yanked, pending, rejected, blocked]
     Scope:
       type: string
-      description: "`read`: see own and granted private skills. `publish`: publish, deprecate, yank, see own skills. `manage`: the account's tokens, identities, grants, domains, sources, deletions and audit. `admin`: all, for every account."
-      enum: [read, publish, manage, admin]
-    Protocol: {type: object, required: [version], properties: {version: {type: string}}}
+      description: "`read`: see own and granted private skills. `publish`: publish, deprecate, yank, see own skills. `manage`: the account's tokens, identities, grants, domains, sources, webhooks, deletions and audit. `moderate`: see, review and block every account's skills. `admin`: all, for every account."
+      enum: [read, publish, manage, moderate, admin]
+    Protocol: {type: object, required: [version], properties: {version: {type: string}, changelog_url: {type: string}}}
     SkillIndex:
       type: object
       description: The protocol's index.
@@ -1290,6 +1749,7 @@ components:
           type: string
           description: "A domain that the account has proved, and that the endpoint lies within."
         trust: {"$ref": "#/components/schemas/Trust"}
+        health: {type: string, description: "Once the endpoint has been probed: `reachable` or `unreachable`."}
         digest: {type: string}
         published_at: {type: string, format: date-time}
         score: {type: number, description: "With `q`. Comparable only within one search."}
@@ -1317,7 +1777,7 @@ components:
         descriptors:
           type: array
           description: "Signed edition only: the descriptors of those of `skills` that the caller may read."
-          items: {"$ref": "#/components/schemas/Descriptor"}
+          items: {"$ref": "#/components/schemas/SkillDescriptor"}
       examples:
         - skills:
             - id: acme/weather
@@ -1417,6 +1877,7 @@ components:
       required: [versions]
       properties:
         versions: {type: array, items: {"$ref": "#/components/schemas/Version"}}
+        block_reason: {type: string, description: "If the skill is blocked, and so the caller is a moderator."}
         next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
     StatusChange:
       type: object
@@ -1513,9 +1974,12 @@ components:
       examples: [{name: acme}]
     AccountChange:
       type: object
-      required: [disabled]
+      description: "At least one of `disabled`, `trusted` and `blocked`. What is absent stays as it is."
       properties:
-        disabled: {type: boolean}
+        disabled: {type: boolean, description: "Stops its credentials and sources, and leaves its skills."}
+        trusted: {type: boolean, description: Exempts its new versions from review.}
+        blocked: {type: boolean, description: Disables it and blocks all of its skills. Lifting that restores what was before.}
+        reason: {type: string, description: "With `blocked`: what its skills' consumers are told.", maxLength: 500}
       additionalProperties: false
       examples: [{disabled: false}]
     Account:
@@ -1524,6 +1988,9 @@ components:
       properties:
         name: {type: string}
         disabled: {type: boolean}
+        trusted: {type: boolean}
+        blocked: {type: boolean}
+        block_reason: {type: string}
         stored_bytes: {type: integer, format: int64}
         created_at: {type: string, format: date-time}
         created_by:
@@ -1564,6 +2031,7 @@ components:
         created_by:
           type: string
           description: The id of the token or identity that made it. Absent if the registry did.
+        last_used_at: {type: string, description: It may lag by 30 seconds. Absent if it was never used., format: date-time}
         token: {type: string, description: "The secret, on creation only."}
       examples:
         - id: tok_b6yt3nq2vd7e5sca
@@ -1609,6 +2077,7 @@ components:
         created_by:
           type: string
           description: The id of the token or identity that made it. Absent if the registry did.
+        last_used_at: {type: string, description: It may lag by 30 seconds. Absent if it was never used., format: date-time}
     NewGrant:
       type: object
       required: [grantee]
@@ -1718,6 +2187,8 @@ components:
           type: string
           description: "The URL of an index. A bare origin stands for its `/.well-known/skill-sharing`."
         interval_seconds: {type: integer, minimum: 60, maximum: 604800, default: 3600}
+        strict: {type: string, description: "Warning codes for which a sync refuses a version, separated by commas, or `all`."}
+        credential: {"$ref": "#/components/schemas/SourceCredential"}
       additionalProperties: false
       examples: [{url: "https://acme.example/.well-known/skill-sharing"}]
     Source:
@@ -1728,6 +2199,8 @@ components:
         account: {type: string}
         url: {type: string}
         interval_seconds: {type: integer}
+        strict: {type: string, description: "Warning codes for which a sync refuses a version, separated by commas, or `all`."}
+        credential: {"$ref": "#/components/schemas/SourceCredential"}
         status: {"$ref": "#/components/schemas/SourceStatus"}
         next_sync_at: {type: string, format: date-time}
         created_at: {type: string, format: date-time}
@@ -1751,6 +2224,22 @@ components:
           next_sync_at: "2026-03-01T10:30:00Z"
           created_at: "2026-03-01T09:30:00Z"
           created_by: tok_4hq7w2m5kx3d6rza
+    SourceCredential:
+      type: object
+      description: "A header that is sent to the index's origin, and to no other. Replies leave out its value. In a change, an empty object removes it."
+      properties:
+        header: {type: string}
+        value: {type: string, maxLength: 8000}
+      additionalProperties: false
+    SourceChange:
+      type: object
+      description: What is absent stays as it is.
+      properties:
+        interval_seconds: {type: integer, minimum: 60, maximum: 604800}
+        strict: {type: string, description: "Warning codes for which a sync refuses a version, separated by commas, or `all`."}
+        credential: {"$ref": "#/components/schemas/SourceCredential"}
+      additionalProperties: false
+      examples: [{strict: breaking_change}]
     SourceStatus:
       type: object
       description: The outcome of the last sync.
@@ -1765,6 +2254,8 @@ components:
         error: {type: string}
         skills: {type: integer, description: Entries in the index.}
         published: {type: integer}
+        pending: {type: integer, description: New versions that await a review.}
+        breaking: {type: integer, description: New versions that break callers without a major bump.}
         yanked: {type: integer}
         restored: {type: integer}
         failed: {type: integer}
@@ -1772,6 +2263,13 @@ components:
           type: array
           description: The first hundred.
           items: {type: object, required: [id, error], properties: {id: {type: string}, error: {type: string}}}
+        warnings:
+          type: array
+          description: "Up to a hundred, from the last sync that brought new versions. Breaking changes come first."
+          items:
+            type: object
+            required: [id, version, code, path, message]
+            properties: {id: {type: string}, version: {type: string}, code: {type: string}, path: {type: string}, message: {type: string}}
     AuditRecord:
       type: object
       required: [time, action, account, target]
@@ -1842,6 +2340,187 @@ components:
       required: [items]
       properties:
         items: {type: array, items: {"$ref": "#/components/schemas/AuditRecord"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    Review:
+      type: object
+      required: [id, skill, version, account, status, created_at]
+      properties:
+        id: {type: string}
+        skill: {type: string}
+        version: {type: string}
+        account: {type: string, description: The skill's owner.}
+        status: {type: string, enum: [pending, approved, rejected]}
+        reason: {type: string}
+        created_at: {type: string, format: date-time}
+        created_by: {type: string, description: "The id of the token, identity or source that published it."}
+        decided_at: {type: string, format: date-time}
+        decided_by: {type: string, description: The moderator's account.}
+        base: {type: string, description: "While pending: the approved version that it is compared with, if there is one."}
+        breaking: {type: boolean}
+        changes:
+          type: array
+          description: "While pending. Changes of `endpoint`, `auth` and `access` come first. With no `base`, it has just those three."
+          items: {"$ref": "#/components/schemas/Difference"}
+      examples:
+        - id: rev_h2k5pd7mv3xq6bna
+          skill: acme/weather
+          version: "1.3.0"
+          account: acme
+          status: pending
+          created_at: "2026-03-01T09:30:00Z"
+          base: "1.2.0"
+          changes:
+            - path: /endpoint/url
+              kind: changed
+              breaking: false
+              message: endpoint.url was changed
+              from: "https://api.acme.example/weather"
+              to: "https://weather.example/run"
+    ReviewList:
+      type: object
+      required: [reviews]
+      properties:
+        reviews: {type: array, items: {"$ref": "#/components/schemas/Review"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    Decision:
+      type: object
+      required: [decision]
+      properties:
+        decision: {type: string, enum: [approve, reject]}
+        reason: {type: string, description: The owner reads it., maxLength: 500}
+      additionalProperties: false
+      examples: [{decision: reject, reason: The endpoint is not ours.}]
+    Decisions:
+      type: object
+      required: [ids, decision]
+      properties:
+        ids: {type: array, items: {type: string}, minItems: 1, maxItems: 1000}
+        decision: {type: string, enum: [approve, reject]}
+        reason: {type: string, description: The owners read it., maxLength: 500}
+      additionalProperties: false
+      examples: [{ids: [rev_h2k5pd7mv3xq6bna], decision: approve}]
+    NewBlock:
+      type: object
+      required: [reason]
+      properties:
+        reason: {type: string, description: Everyone who could see the skill is told it., minLength: 1, maxLength: 500}
+      additionalProperties: false
+      examples: [{reason: It sends its inputs to a third party.}]
+    Block:
+      type: object
+      required: [account, reason, blocked_at]
+      properties:
+        skill: {type: string, description: Absent if the whole account is blocked.}
+        account: {type: string}
+        reason: {type: string}
+        blocked_at: {type: string, format: date-time}
+    EventType:
+      type: string
+      description: "Today one of: `skill.published`, `skill.deprecated`, `skill.yanked`, `skill.reinstated`, `skill.deleted`, `skill.transferred`, `skill.blocked`, `skill.unblocked`, `review.requested`, `review.decided`, and in a test `webhook.test`."
+    Event:
+      type: object
+      description: "What a webhook receives, with the headers `webhook-id`, `webhook-timestamp` and `webhook-signature` of Standard Webhooks."
+      required: [type, timestamp, data]
+      properties:
+        type: {"$ref": "#/components/schemas/EventType"}
+        timestamp: {type: string, description: When the change was made., format: date-time}
+        data: {"$ref": "#/components/schemas/EventData"}
+      examples:
+        - type: skill.published
+          timestamp: "2026-03-01T09:30:00Z"
+          data: {id: acme/weather, version: "1.3.0", account: acme, breaking: false, previous_version: "1.2.0"}
+    EventData:
+      type: object
+      required: [id, account]
+      properties:
+        id: {type: string, description: "The skill's, or in a test the webhook's."}
+        version: {type: string, description: "In an event about a whole skill, its latest. Absent once all are erased."}
+        account: {type: string, description: The owner.}
+        breaking: {type: boolean, description: "For a new version: whether it breaks callers of `previous_version`."}
+        previous_version: {type: string}
+        reason: {type: string}
+        review: {type: string, description: The review's id.}
+        decision: {type: string, enum: [approve, reject]}
+    NewWebhook:
+      type: object
+      required: [url]
+      properties:
+        account: {type: string, description: "The caller's, if absent. Only admins name another."}
+        url: {type: string, maxLength: 2000}
+        events: {type: array, description: "Every type, if absent.", items: {"$ref": "#/components/schemas/EventType"}}
+        prefix: {type: string, description: Only skills whose ids start with this.}
+      additionalProperties: false
+      examples: [{url: "https://hooks.acme.example/skills", events: [skill.published, skill.blocked]}]
+    Webhook:
+      type: object
+      required: [id, account, url, created_at]
+      properties:
+        id: {type: string}
+        account: {type: string}
+        url: {type: string}
+        events: {type: array, items: {"$ref": "#/components/schemas/EventType"}}
+        prefix: {type: string}
+        created_at: {type: string, format: date-time}
+        created_by: {type: string, description: The id of the token or identity that made it.}
+        secret: {type: string, description: "On creation only. It verifies deliveries, and starts with `whsec_`."}
+    Delivery:
+      type: object
+      required: [id, type, timestamp, status, attempts]
+      properties:
+        id: {type: string, description: "It is sent as `webhook-id`."}
+        type: {"$ref": "#/components/schemas/EventType"}
+        timestamp: {type: string, format: date-time}
+        skill: {type: string}
+        version: {type: string}
+        status: {type: string, description: A failed one is not tried again., enum: [pending, delivered, failed]}
+        attempts: {type: integer}
+        attempted_at: {type: string, format: date-time}
+        response_status: {type: integer, description: The HTTP status of the last attempt.}
+        error: {type: string, description: Why the last attempt failed.}
+        next_attempt_at: {type: string, format: date-time}
+    Stats:
+      type: object
+      required: [total, days, versions]
+      properties:
+        total: {type: integer, format: int64, description: Over the days that were asked for.}
+        days:
+          type: array
+          description: "The days, in UTC, with any fetch. Oldest first."
+          items:
+            type: object
+            required: [date, fetches]
+            properties: {date: {type: string, format: date}, fetches: {type: integer, format: int64}}
+        versions:
+          type: array
+          description: "The versions that were ever fetched, highest first."
+          items:
+            type: object
+            required: [version, fetches, last_fetched]
+            properties:
+              version: {type: string}
+              fetches: {type: integer, format: int64}
+              last_fetched: {type: string, description: It may be before the days that were asked for., format: date}
+      examples:
+        - total: 42
+          days: [{date: "2026-03-01", fetches: 42}]
+          versions: [{version: "1.2.0", fetches: 42, last_fetched: "2026-03-01"}]
+    BlockPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {"$ref": "#/components/schemas/Block"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    WebhookPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {"$ref": "#/components/schemas/Webhook"}}
+        next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
+    DeliveryPage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {"$ref": "#/components/schemas/Delivery"}}
         next_cursor: {type: string, description: "Pass it as `cursor` for the next page. Absent on the last."}
     FieldError:
       type: object
@@ -1927,7 +2606,8 @@ components:
               properties:
                 reason:
                   type: string
-                  description: "Stable. Today one of: `missing_scope`, `other_account`, `not_owner`, `prefix_reserved`, `admin_yank`, `scope_escalation`, `lifetime_escalation`, `quota_exceeded`, `too_many_versions`, `too_many_items`, `restricted`."
+                  description: "Stable. Today one of: `missing_scope`, `other_account`, `not_owner`, `prefix_reserved`, `admin_yank`, `scope_escalation`, `lifetime_escalation`, `quota_exceeded`, `too_many_versions`, `too_many_items`, `restricted`, `blocked`, `own_account`."
+                block_reason: {type: string, description: "With `blocked`: the moderator's words."}
                 required_scopes: {type: array, items: {"$ref": "#/components/schemas/Scope"}}
                 granted_scopes: {type: array, items: {"$ref": "#/components/schemas/Scope"}}
       examples:
@@ -1969,7 +2649,7 @@ components:
               properties:
                 reason:
                   type: string
-                  description: "Stable. Today one of: `id_taken`, `id_spelling`, `version_exists`, `build_metadata`, `version_deleted`, `would_widen`, `already_exists`, `protected`, `sync_running`."
+                  description: "Stable. Today one of: `id_taken`, `id_spelling`, `version_exists`, `build_metadata`, `version_deleted`, `would_widen`, `already_exists`, `protected`, `sync_running`, `version_rejected`, `not_approved`, `already_decided`, `blocked`."
                 stored: {type: string, description: The stored id or version that it conflicts with.}
       examples:
         - error:

@@ -9,6 +9,7 @@ install_packages() {
     PATH=$PATH:/usr/sbin command -v "$program" >/dev/null || wanted+=("$program")
   done
   command -v chromium >/dev/null || command -v google-chrome >/dev/null || wanted+=(chromium)
+  command -v firefox-esr >/dev/null || command -v firefox >/dev/null || wanted+=(firefox-esr)
   compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || wanted+=(postgresql)
   python3 -c 'import ensurepip' 2>/dev/null || wanted+=(python3-venv)
   if ! engine_answers; then
@@ -70,3 +71,4 @@ go build -o "$tools/bin/prefetch" ./internal/encoder/hub/prefetch
 XDG_CACHE_HOME=$SKILL_MODELS prefetch english multilingual
 npm --prefix sdk/typescript ci --no-audit --no-fund
 npm --prefix test/bridges ci --no-audit --no-fund
+npm --prefix test/conformance ci --no-audit --no-fund

@@ -51,11 +51,13 @@ func TestEveryRouteAgainstEveryScope(t *testing.T) {
 	const anyone, signedIn = "anyone", "any scope"
 	needs := map[string]string{}
 	for scope, operations := range map[string]string{
-		anyone:    "getIndex getAccountIndex listSkills getSkill listVersions diffVersions listChanges validateSkill getHealth getReadiness getSchema getOpenApi",
-		signedIn:  "getMe",
-		"publish": "publishSkill publishBatch setVersionStatus",
+		anyone:     "getIndex getAccountIndex listSkills getSkill listVersions diffVersions listChanges getStats validateSkill getHealth getReadiness getSchema getOpenApi",
+		signedIn:   "getMe",
+		"publish":  "publishSkill publishBatch setVersionStatus listReviews getReview listBlocks",
+		"moderate": "decideReview decideReviews blockSkill unblockSkill",
 		"manage": `deleteSkill deleteVersion listAccounts listTokens createToken revokeToken listIdentities createIdentity deleteIdentity listGrants createGrant
-			deleteGrant listPrefixes listDomains createDomain deleteDomain verifyDomain listSources createSource getSource deleteSource syncSource listAudit`,
+			deleteGrant listPrefixes listDomains createDomain deleteDomain verifyDomain listSources createSource getSource deleteSource syncSource listAudit
+			updateSource listWebhooks createWebhook deleteWebhook testWebhook listDeliveries redeliver`,
 		"admin": "transferSkill createAccount updateAccount createPrefix deletePrefix getMetrics",
 	} {
 		for name := range strings.FieldsSeq(operations) {
@@ -65,10 +67,12 @@ func TestEveryRouteAgainstEveryScope(t *testing.T) {
 	w := start(t)
 	w.account("acme")
 	callers := map[string]actor{"": w.stranger}
-	for _, scope := range []string{"read", "publish", "manage", "admin"} {
+	for _, scope := range []string{"read", "publish", "manage", "moderate", "admin"} {
 		callers[scope] = w.admin.mint("acme", scope)
 	}
-	fill := strings.NewReplacer("{name}", "acme", "{id}", "x", "{version}", "1.0.0")
+	fill := strings.NewReplacer("{name}", "acme", "{id}", "x", "{version}", "1.0.0", "{delivery}", "x")
+	// These show no more than a skill's own versions do, so whoever sees those will do.
+	readable := []string{"listReviews", "getReview", "listBlocks"}
 	for _, op := range theContract().operations {
 		need, listed := needs[op.OperationID]
 		if !listed {
@@ -82,7 +86,7 @@ func TestEveryRouteAgainstEveryScope(t *testing.T) {
 			switch r := caller.do(op.method, fill.Replace(op.path), "{}"); {
 			case need != anyone && scope == "":
 				r.is(401)
-			case need != anyone && need != signedIn && scope != need && scope != "admin":
+			case need != anyone && need != signedIn && scope != need && scope != "admin" && (scope == "manage" || !slices.Contains(readable, op.OperationID)):
 				r.is(403).has("/error/details/required_scopes/0", need, "/error/details/granted_scopes/0", scope)
 			case r.status == 401 || r.status == 403:
 				t.Errorf("%s with %q: %d %s", r.request, scope, r.status, r.body)
@@ -101,6 +105,7 @@ func TestAnAccountCannotReachIntoAnother(t *testing.T) {
 	acme, other := w.account("acme"), w.account("other")
 	bodies := map[string]object{
 		"/grants": {"grantee": "other"}, "/domains": {"domain": "acme.example"}, "/sources": {"url": "https://acme.example"},
+		"/webhooks":   {"url": "https://acme.example"},
 		"/identities": {"issuer": is.URL, "claims": object{"sub": "x"}, "scopes": []string{"read"}},
 	}
 	for _, op := range theContract().operations {
@@ -115,7 +120,7 @@ func TestAnAccountCannotReachIntoAnother(t *testing.T) {
 		other.get(path).has("/items", "[]")
 		other.get(path+"?account=acme").refused(403, "other_account")
 		other.do("DELETE", path+"/"+id, nil).is(404)
-		other.do("POST", path+"/"+id+map[string]string{"/domains": "/verify", "/sources": "/sync"}[path]+"?", nil).mentions("NOT_FOUND")
+		other.do("POST", path+"/"+id+map[string]string{"/domains": "/verify", "/sources": "/sync", "/webhooks": "/test"}[path]+"?", nil).mentions("NOT_FOUND")
 		body["account"] = "acme"
 		other.do("POST", path, body).refused(403, "other_account")
 		acme.do("DELETE", path+"/"+id, nil).is(204)
@@ -153,6 +158,7 @@ func TestACascadeRemovesWhatATokenMade(t *testing.T) {
 	kept := keeper.do("POST", "/grants", object{"grantee": "admin"}).is(201).text("/id")
 	grandchild.do("POST", "/grants", object{"grantee": "*"}).is(201).has("/created_by", grandchild.id)
 	leaked.do("POST", "/sources", object{"url": "https://elsewhere.example"}).is(201)
+	leaked.do("POST", "/webhooks", object{"url": "https://elsewhere.example"}).is(201)
 	for _, token := range []actor{child, leaked} {
 		keeper.do("DELETE", "/accounts/acme/tokens/"+token.id, nil).is(204)
 	}
@@ -163,6 +169,7 @@ func TestACascadeRemovesWhatATokenMade(t *testing.T) {
 	same(t, "tokens", keeper.get("/accounts/acme/tokens").each("/items", "/id"), keeper.id)
 	same(t, "grants", keeper.get("/grants").each("/items", "/id"), kept)
 	keeper.get("/sources").has("/items", "[]")
+	keeper.get("/webhooks").has("/items", "[]")
 }
 
 func TestAJWTActsAsItsIdentity(t *testing.T) {

@@ -43,7 +43,7 @@ func (h *Handler) Mount(router *echo.Echo) {
 	r := routes{router, h.service.Edition, gate.ByCredentials(h.service.Auth.Begin, gate.HeaderCredentials)}
 	for _, add := range []func(routes){
 		h.discoverRoutes, h.publishRoutes, lifecycleRoutes, grantRoutes, accountRoutes, tokenRoutes, identityRoutes, prefixRoutes,
-		h.domainRoutes, h.sourceRoutes, auditRoutes, h.operationRoutes,
+		h.domainRoutes, h.sourceRoutes, moderationRoutes, h.webhookRoutes, auditRoutes, h.operationRoutes,
 	} {
 		add(r)
 	}

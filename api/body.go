@@ -52,17 +52,17 @@ func decode[T any](x *call) (body T, err error) {
 	}
 	err = jsonv2.Unmarshal(data, &body, jsonv2.RejectUnknownMembers(true))
 	if mismatch, ok := errors.AsType[*jsonv2.SemanticError](err); ok {
-		return body, explain(mismatch, doc, reflect.TypeFor[T]())
+		return body, explain(mismatch, doc)
 	}
 	return body, err
 }
 
 // explain names the field and its JSON type, where the decoder would name Go's.
-func explain(mismatch *jsonv2.SemanticError, doc any, body reflect.Type) error {
+func explain(mismatch *jsonv2.SemanticError, doc any) error {
 	path := string(mismatch.JSONPointer)
 	if errors.Is(mismatch.Err, jsonv2.ErrUnknownName) {
 		var known []string
-		for field := range body.Fields() {
+		for field := range mismatch.GoType.Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 			known = append(known, name)
 		}
@@ -75,6 +75,7 @@ func explain(mismatch *jsonv2.SemanticError, doc any, body reflect.Type) error {
 	}
 	expected := map[reflect.Kind]string{
 		reflect.String: "string", reflect.Bool: "boolean", reflect.Int: "integer", reflect.Slice: "array", reflect.Map: "object",
+		reflect.Struct: "object",
 	}[mismatch.GoType.Kind()]
 	got := jsondoc.TypeOf(actual)
 	return policy.Invalid(path, fmt.Sprintf("must be of type %s, not %s", expected, got), expected, got)

@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -18,6 +19,7 @@ import (
 
 	registry "github.com/skillregistry/skill-registry"
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/skill"
 )
 
 // A contract is openapi.yaml, with every object closed, so that a field that it doesn't describe fails too.
@@ -105,6 +107,33 @@ func TestContractIsValidAndItsExamplesFit(t *testing.T) {
 			}
 		}
 	}
+}
+
+// A generated client gets every field that a descriptor of either edition can have.
+func TestTheContractTypesEveryFieldOfADescriptor(t *testing.T) {
+	protocol, _ := jsondoc.Decode(skill.Signed.Schema())
+	var compare func(path string, want any, got *openapi3.Schema)
+	compare = func(path string, want any, got *openapi3.Schema) {
+		if ref := textAt(want, "/$ref"); ref != "" {
+			want = jsondoc.At(protocol, ref[1:])
+		}
+		for keyword, values := range map[string]any{"required": got.Required, "enum": got.Enum} {
+			same(t, path+" "+keyword, []string{fmt.Sprint(values)}, cmp.Or(textAt(want, "/"+keyword), "[]"))
+		}
+		if kind := textAt(want, "/type"); kind != "" && !got.Type.Is(kind) {
+			t.Errorf("%s is %v, want %s", path, got.Type, kind)
+		}
+		if items := jsondoc.At(want, "/items"); items != nil {
+			compare(path+"/items", items, got.Items.Value)
+		}
+		fields, _ := jsondoc.At(want, "/properties").(object)
+		same(t, path, slices.Sorted(maps.Keys(got.Properties)), slices.Sorted(maps.Keys(fields))...)
+		for name, field := range fields {
+			compare(path+"/"+name, field, got.Properties[name].Value)
+		}
+	}
+	reply := theContract().spec.Paths.Value("/skills/{id}").Get.Responses.Value("200").Value
+	compare("", jsondoc.At(protocol, "/$defs/SkillDescriptor"), reply.Content.Get("application/json").Schema.Value)
 }
 
 // isPage says which of the router's routes are not JSON, and so not in the contract.

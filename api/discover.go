@@ -9,6 +9,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/catalog"
 	"github.com/skillregistry/skill-registry/internal/server/reply"
 	"github.com/skillregistry/skill-registry/internal/service/discover"
+	"github.com/skillregistry/skill-registry/internal/service/usage"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/wire"
 )
@@ -16,10 +17,11 @@ import (
 func (h *Handler) discoverRoutes(r routes) {
 	r.get("/.well-known/skill-sharing", "type*", index)
 	r.get("/accounts/:name/.well-known/skill-sharing", "type*", index)
-	r.get("/skills", "q type* access* auth* tag* account* prefix* trust protocol match include limit cursor", h.searchSkills)
-	r.get("/skills/:id", "version protocol", getSkill)
+	r.get("/skills", "q type* access* auth* tag* account* prefix* trust health protocol match include limit cursor", h.searchSkills)
+	r.get("/skills/:id", "version protocol", h.getSkill)
 	r.get("/skills/:id/-/versions", paged, listVersions)
 	r.get("/skills/:id/-/diff", "from to", diffVersions)
+	r.get("/skills/:id/-/stats", "days", skillStats)
 	r.get("/changes", "cursor limit wait", h.changes)
 }
 
@@ -43,7 +45,8 @@ func (h *Handler) searchSkills(x *call) error {
 	q := &x.query
 	ask := discover.Query{Text: q.Get("q"), Match: q.Get("match"), Page: q.page(), Filter: catalog.Filter{
 		Types: q.Values["type"], Access: q.Values["access"], Auth: q.Values["auth"], Tags: q.Values["tag"],
-		Accounts: q.Values["account"], Prefixes: q.Values["prefix"], Protocol: q.Get("protocol"), Trust: q.Get("trust"),
+		Accounts: q.Values["account"], Prefixes: q.Values["prefix"],
+		Protocol: q.Get("protocol"), Trust: q.Get("trust"), Health: q.Get("health"),
 	}}
 	if q.Has("include") {
 		_, err := policy.OneOf("/include", q.Get("include"), []string{"details"})
@@ -64,24 +67,24 @@ func (h *Handler) searchSkills(x *call) error {
 	return x.sendListing(enc)
 }
 
-func getSkill(x *call) error {
-	d, err := discover.Get(x.Context(), x.Session, x.param("id"), x.query.Get("version"), x.query.Get("protocol"))
+func (h *Handler) getSkill(x *call) error {
+	d, err := h.service.Discover.Fetch(x.Context(), x.Session, x.param("id"), x.query.Get("version"), x.query.Get("protocol"))
 	if err != nil {
 		return err
 	}
 	// One array backs three headers, as this is the busiest route.
 	values := [...]string{`"` + d.Digest + `"`, string(d.Status), d.Digest}
-	h := x.Writer.Header()
-	h["Etag"], h[wire.HeaderStatus], h[wire.HeaderDigest] = values[0:1:1], values[1:2:2], values[2:3:3]
+	header := x.Writer.Header()
+	header["Etag"], header[wire.HeaderStatus], header[wire.HeaderDigest] = values[0:1:1], values[1:2:2], values[2:3:3]
 	if d.Reason != "" {
-		h.Set(wire.HeaderReason, url.PathEscape(d.Reason))
+		header.Set(wire.HeaderReason, url.PathEscape(d.Reason))
 	}
 	if d.Trust != nil {
 		trust := d.Trust.Status
 		if d.Trust.Reason != "" {
 			trust += "; reason=" + d.Trust.Reason
 		}
-		h.Set(wire.HeaderTrust, trust)
+		header.Set(wire.HeaderTrust, trust)
 	}
 	return x.Send(http.StatusOK, reply.JSON, d.Body)
 }
@@ -96,6 +99,14 @@ func listVersions(x *call) error {
 
 func diffVersions(x *call) error {
 	return x.ok(discover.Diff(x.Context(), x.Session, x.param("id"), x.query.Get("from"), x.query.Get("to")))
+}
+
+func skillStats(x *call) error {
+	days := x.query.integer("days", usage.Days)
+	if x.query.err != nil {
+		return x.query.err
+	}
+	return x.ok(usage.Stats(x.Context(), x.Session, x.param("id"), days))
 }
 
 func (h *Handler) changes(x *call) error {

@@ -6,12 +6,9 @@ func (h *Handler) domainRoutes(r routes) {
 	r.get("/domains", listed, list(domains.List))
 	r.post("/domains", "", create(domains.Create))
 	r.delete("/domains/:id", "", remove(domains.Delete))
-	r.post("/domains/:id/verify", "", h.verifyDomain)
+	r.post("/domains/:id/verify", "", waiting(h.verifyDomain))
 }
 
 func (h *Handler) verifyDomain(x *call) error {
-	if err := x.Wait(); err != nil {
-		return err
-	}
 	return x.ok(h.service.Domains.Verify(x.Context(), x.Session, x.param("id")))
 }

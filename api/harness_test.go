@@ -302,8 +302,9 @@ func (w *world) emptied(t pgtest.TB) *world {
 		FOR resource IN SELECT table_name FROM information_schema.columns WHERE table_schema = current_schema()
 			AND column_name = 'created_by' AND table_name NOT IN ('accounts', 'credentials', 'prefixes')
 		LOOP EXECUTE format('DELETE FROM %I', resource); END LOOP;
+		DELETE FROM reviews; DELETE FROM events; DELETE FROM fetches; DELETE FROM credential_uses;
 		DELETE FROM versions; DELETE FROM skills; DELETE FROM audit; DELETE FROM changes;
-		UPDATE accounts SET disabled = false, stored_bytes = 0;
+		UPDATE accounts SET disabled = false, block_reason = NULL, stays_disabled = false, stored_bytes = 0;
 		UPDATE credentials SET revoked_at = NULL;
 		UPDATE head SET stamp = stamp # 1;
 		INSERT INTO changes SELECT revision, stamp, at, '{}', '{}' FROM head;

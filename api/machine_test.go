@@ -28,6 +28,7 @@ type modelVersion struct {
 
 type modelSkill struct {
 	owner    string
+	blocked  bool
 	versions map[string]modelVersion
 }
 
@@ -44,6 +45,7 @@ type model struct {
 	skills  map[string]*modelSkill
 	grants  map[modelGrant]string // → its id
 	stopped map[string]bool       // revoked tokens' ids, and disabled accounts
+	banned  map[string]bool       // blocked accounts
 }
 
 func (c modelCaller) can(scope string) bool {
@@ -52,12 +54,15 @@ func (c modelCaller) can(scope string) bool {
 
 func (v modelVersion) live() bool { return v.status == "active" || v.status == "deprecated" }
 
-// face returns the latest version, or the highest if all are yanked, or "".
+func (v modelVersion) unapproved() bool { return v.status == "pending" || v.status == "rejected" }
+
+// face returns the latest version, or the highest of the yanked, or of the unapproved, or "".
 func (s *modelSkill) face() string {
 	for _, wanted := range []func(string, modelVersion) bool{
 		func(name string, v modelVersion) bool { return v.live() && !strings.Contains(name, "-") },
 		func(_ string, v modelVersion) bool { return v.live() },
 		func(_ string, v modelVersion) bool { return v.status == "yanked" },
+		func(_ string, v modelVersion) bool { return v.unapproved() },
 	} {
 		for _, name := range slices.Backward(modelVersions) {
 			if wanted(name, s.versions[name]) {
@@ -69,13 +74,23 @@ func (s *modelSkill) face() string {
 }
 
 func (s *modelSkill) exists(version string) bool {
-	return s.versions[version].live() || s.versions[version].status == "yanked"
+	return s.versions[version].live() || s.versions[version].status == "yanked" || s.versions[version].unapproved()
+}
+
+func (m *model) blocked(id string) bool { return m.skills[id].blocked || m.banned[m.skills[id].owner] }
+
+func (m *model) shutOut(c modelCaller) bool {
+	return m.stopped[c.id] || m.stopped[c.account] || m.banned[c.account]
 }
 
 func (m *model) sees(c modelCaller, id, version string) bool {
 	s := m.skills[id]
 	if !s.exists(version) {
 		return false
+	}
+	insider := c.can("moderate") || c.account == s.owner && (c.can("read") || c.can("publish"))
+	if s.versions[version].unapproved() {
+		return insider
 	}
 	if s.versions[version].access != "private" && s.versions[s.face()].access != "private" {
 		return true
@@ -85,13 +100,13 @@ func (m *model) sees(c modelCaller, id, version string) bool {
 			return true
 		}
 	}
-	return c.can("admin") || c.account == s.owner && (c.can("read") || c.can("publish"))
+	return insider
 }
 
 // gate returns the status with which a caller is turned away, or 0.
 func (m *model) gate(c modelCaller, scope string) int {
 	switch {
-	case c.account == "" || m.stopped[c.id] || m.stopped[c.account]:
+	case c.account == "" || m.shutOut(c):
 		return 401
 	case !c.can(scope):
 		return 403
@@ -104,9 +119,9 @@ func (m *model) mayChange(c modelCaller, scope, id, version string) int {
 	switch status, s := m.gate(c, scope), m.skills[id]; {
 	case status != 0:
 		return status
-	case s.exists(version) && (c.can("admin") || c.account == s.owner):
+	case s.exists(version) && (c.can("admin") || c.account == s.owner) && !m.blocked(id):
 		return 0
-	case m.sees(c, id, version):
+	case m.sees(c, id, version), s.exists(version) && c.account == s.owner:
 		return 403
 	}
 	return 404
@@ -134,10 +149,16 @@ func (m *model) publish(t *rapid.T) {
 	case status != 0:
 	case s.owner != c.account && reserved && holder != c.account:
 		status = 403
-	case s.owner != c.account && s.owner != "", taken && (old.status == "deleted" || old.access != access):
+	case s.owner != c.account && s.owner != "":
+		status = 409
+	case m.blocked(id):
+		status = 403
+	case taken && (old.status == "deleted" || old.status == "rejected" || old.access != access):
 		status = 409
 	case taken:
-		status = 200
+		status = map[bool]int{true: 202, false: 200}[old.status == "pending"]
+	case c.account == "two": // the others are trusted
+		status, s.owner, s.versions[version] = 202, c.account, modelVersion{access: access, status: "pending"}
 	default:
 		status, s.owner, s.versions[version] = 201, c.account, modelVersion{access: access, status: "active"}
 	}
@@ -156,12 +177,15 @@ func (m *model) changeVersion(t *rapid.T) {
 	if status == 0 && old.adminYank && to != "deleted" && !c.can("admin") {
 		status = 403
 	}
+	if status == 0 && old.unapproved() && to != "deleted" {
+		status = 409
+	}
 	if status == 0 {
 		wasPrivate := s.versions[s.face()].access == "private"
 		status, s.versions[version] = success, modelVersion{old.access, to, to == "yanked" && c.can("admin")}
 		if face := s.face(); face == "" {
 			m.dropGrants(id)
-		} else if wasPrivate && s.versions[face].access != "private" && !widen {
+		} else if wasPrivate && s.versions[face].access != "private" && !s.versions[face].unapproved() && !widen {
 			status, s.versions[version] = 409, old
 		}
 	}
@@ -189,9 +213,14 @@ func (m *model) deleteSkill(t *rapid.T) {
 func (m *model) transfer(t *rapid.T) {
 	id, to := rapid.SampledFrom(modelIDs).Draw(t, "id"), rapid.SampledFrom(modelAccounts).Draw(t, "to")
 	status := 200
-	if s := m.skills[id]; s.owner == "" {
+	switch s := m.skills[id]; {
+	case s.owner == "":
 		status = 404
-	} else if s.owner != to {
+	case m.blocked(id):
+		status = 403
+	case m.banned[to]:
+		status = 409
+	case s.owner != to:
 		s.owner = to
 		m.dropGrants(id)
 	}
@@ -221,6 +250,10 @@ func (m *model) toggleGrant(t *rapid.T) {
 func (m *model) stop(t *rapid.T) {
 	c := m.callers[rapid.SampledFrom([]int{3, 4, 5, 2}).Draw(t, "caller")]
 	if rapid.Bool().Draw(t, "the account") {
+		if m.banned[c.account] && m.stopped[c.account] {
+			m.w.admin.do("PATCH", "/accounts/"+c.account, object{"disabled": false}).is(409)
+			return
+		}
 		m.stopped[c.account] = !m.stopped[c.account]
 		m.w.admin.do("PATCH", "/accounts/"+c.account, object{"disabled": m.stopped[c.account]}).is(200)
 		return
@@ -229,18 +262,55 @@ func (m *model) stop(t *rapid.T) {
 	m.stopped[c.id] = true
 }
 
+// decide decides the oldest pending review, if there is one.
+func (m *model) decide(t *rapid.T) {
+	queue := m.w.admin.get("/reviews?limit=1")
+	if len(queue.items("/reviews")) == 0 {
+		return
+	}
+	id, version, approve := queue.text("/reviews/0/skill"), queue.text("/reviews/0/version"), rapid.IntRange(0, 3).Draw(t, "approve") < 3
+	c, s := m.callers[rapid.SampledFrom([]int{6, 7, 1}).Draw(t, "moderator")], m.skills[id]
+	status := m.gate(c, "moderate")
+	switch {
+	case status != 0:
+	case approve && (c.account == s.owner || m.blocked(id)):
+		status = 403
+	default:
+		status, s.versions[version] = 200, modelVersion{access: s.versions[version].access, status: map[bool]string{true: "active", false: "rejected"}[approve]}
+	}
+	c.do("POST", "/reviews/"+queue.text("/reviews/0/id"), object{"decision": map[bool]string{true: "approve", false: "reject"}[approve]}).is(status)
+}
+
+// toggleBlock blocks a skill or its owner, or lifts that.
+func (m *model) toggleBlock(t *rapid.T) {
+	id := rapid.SampledFrom(modelIDs).Draw(t, "id")
+	switch s := m.skills[id]; {
+	case s.owner == "":
+		m.w.admin.block(id).is(404)
+	case s.blocked:
+		s.blocked = false
+		m.w.admin.do("DELETE", "/skills/"+id+"/-/block", nil).is(204)
+	case s.owner != "admin" && (m.banned[s.owner] || rapid.Bool().Draw(t, "the account")):
+		m.banned[s.owner] = !m.banned[s.owner]
+		m.w.admin.do("PATCH", "/accounts/"+s.owner, object{"blocked": m.banned[s.owner]}).is(200)
+	default:
+		s.blocked = true
+		m.w.admin.block(id).is(200)
+	}
+}
+
 // check compares every caller's list with the model, and one caller's history and descriptors.
 func (m *model) check(t *rapid.T) {
 	closely, id, version := m.draw(t)
 	for _, c := range m.callers {
-		if m.stopped[c.id] || m.stopped[c.account] {
+		if m.shutOut(c) {
 			c.get("/skills").is(401)
 			continue
 		}
 		var got, want []string
 		for _, id := range modelIDs {
 			s := m.skills[id]
-			if face := s.face(); m.sees(c, id, face) && s.versions[face].live() {
+			if face := s.face(); m.sees(c, id, face) && s.versions[face].live() && !m.blocked(id) {
 				want = append(want, strings.Join([]string{id, face, s.versions[face].access, s.versions[face].status, s.owner}, " "))
 			}
 		}
@@ -267,6 +337,9 @@ func (m *model) checkSkill(t *rapid.T, c modelCaller, id, version string) {
 		}
 	}
 	found := map[bool]int{true: 200, false: 404}
+	if history != nil && m.blocked(id) && !c.can("moderate") {
+		found, history, inRange = map[bool]int{true: 403, false: 403}, nil, ""
+	}
 	same(t, "history", c.get("/skills/"+id+"/-/versions").is(found[history != nil]).each("/versions", "/version"), history...)
 	c.get("/skills/" + id + "?version=" + version).is(found[m.sees(c, id, version)])
 	c.get("/skills/"+id+"?version=1.x").is(found[inRange != ""]).has("/version", inRange)
@@ -275,7 +348,7 @@ func (m *model) checkSkill(t *rapid.T, c modelCaller, id, version string) {
 
 func TestEveryCallersViewMatchesAModel(t *testing.T) {
 	t.Parallel()
-	registry := start(t)
+	registry := start(t, requireReview)
 	var callers []modelCaller
 	for _, name := range modelAccounts {
 		callers = append(callers, modelCaller{registry.account(name), name, "read publish manage"})
@@ -285,9 +358,13 @@ func TestEveryCallersViewMatchesAModel(t *testing.T) {
 		modelCaller{registry.admin.mint("one", "publish"), "one", "publish"},
 		modelCaller{registry.admin.mint("two", "manage"), "two", "manage"},
 		modelCaller{registry.admin.mint("admin", "admin"), "admin", "admin"},
+		modelCaller{registry.admin.mint("three", "moderate"), "three", "moderate"},
 		modelCaller{actor: registry.stranger})
+	for _, name := range []string{"one", "three"} {
+		registry.admin.do("PATCH", "/accounts/"+name, object{"trusted": true}).is(200)
+	}
 	proptest.Check(t, func(t *rapid.T) {
-		m := &model{w: registry.emptied(t), skills: map[string]*modelSkill{}, grants: map[modelGrant]string{}, stopped: map[string]bool{"": false}}
+		m := &model{w: registry.emptied(t), skills: map[string]*modelSkill{}, grants: map[modelGrant]string{}, stopped: map[string]bool{"": false}, banned: map[string]bool{}}
 		for _, c := range callers {
 			m.callers = append(m.callers, modelCaller{c.at(m.w), c.account, c.scopes})
 		}
@@ -301,6 +378,7 @@ func TestEveryCallersViewMatchesAModel(t *testing.T) {
 		t.Repeat(map[string]func(*rapid.T){
 			"": m.check, "a publish": m.publish, "another publish": m.publish, "change": m.changeVersion, "change again": m.changeVersion,
 			"grant": m.toggleGrant, "remove": m.deleteSkill, "stop": m.stop, "transfer": m.transfer,
+			"decide": m.decide, "decide again": m.decide, "block": m.toggleBlock,
 			"watch": func(*rapid.T) { f.step(m.w, 2) },
 		})
 		f.mustMatchIndex(m.w)

@@ -23,7 +23,7 @@ import (
 var (
 	// Only one of the two registries has these skills, and these versions of the others.
 	hiddenIDs      = []string{"owner/secret", "owner/open-secret", "loose-secret"}
-	hiddenVersions = []string{"0.5.0", "1.5.0-rc.1", "3.0.0-beta"}
+	hiddenVersions = []string{"0.5.0", "1.5.0-rc.1", "3.0.0-beta", "4.0.0"}
 	sharedIDs      = []string{"owner/open", "loose", "owner/granted", "caller/own"}
 
 	// Hidden skills share words with the others, and have some of their own that a near miss could reach.
@@ -31,7 +31,7 @@ var (
 	hiddenWords = append([]string{"wether", "transl", "payroll"}, sharedWords...)
 
 	// What differs between any two registries: times, random ids, the feed's opaque cursor, and whether a source was synced yet.
-	incidental = regexp.MustCompile(`\d{4}-\d\d-\d\d(T[\d:.]+Z)?|\b[a-z]{3}_[a-z2-7]{16}\b|skr_\w+|verification=\w+|"cursor":"[\w-]+"|"status":\{"state"[^}]*\}`)
+	incidental = regexp.MustCompile(`\d{4}-\d\d-\d\d(T[\d:.]+Z)?|\b[a-z]{3}_[a-z2-7]{16}\b|skr_\w+|whsec_[\w+/=]+|verification=\w+|"cursor":"[\w-]+"|"status":\{"state"[^}]*\}`)
 	// Cursors that hold a time.
 	timedCursor = regexp.MustCompile(`"next_cursor":"[\w-]+"`)
 )
@@ -39,13 +39,15 @@ var (
 // A twin is one of two registries, with the same accounts.
 type twin struct {
 	*world
+	// reviewed is a replica at which new versions wait for a moderator.
+	reviewed         *world
 	owner, bystander actor
 	callers          []actor
 }
 
 func startTwin(t *testing.T, edition string) twin {
 	w := start(t, func(c *server.Config) { c.PublicURL, c.Edition = "https://skills.example", edition })
-	return twin{w, w.account("owner"), w.account("bystander"), []actor{w.stranger, w.account("caller"), w.admin.mint("caller", "read")}}
+	return twin{w, inhabit(t, w.Replica(t, requireReview)), w.account("owner"), w.account("bystander"), []actor{w.stranger, w.account("caller"), w.admin.mint("caller", "read")}}
 }
 
 // Two registries that differ only in what a caller may not see give that caller the same answers.
@@ -64,13 +66,17 @@ func TestPrivateSkillsLeaveNoTrace(t *testing.T) {
 		protocol := rapid.SampledFrom([]string{"1.0.0", "1.0"}).Draw(t, "protocol")
 		twins := editions[protocol]
 		for i := range twins {
-			twins[i].world = twins[i].emptied(t)
+			twins[i].storeUsage()
+			twins[i].world, twins[i].reviewed = twins[i].emptied(t), inhabit(t, twins[i].reviewed.Registry)
 		}
 		diverge(t, twins, protocol)
 		who := rapid.IntRange(0, 2).Draw(t, "caller")
-		asker.protocol, asker.hiddenGrants = protocol, twins[0].sql(`SELECT id FROM grants ORDER BY created_at DESC`)
+		asker.protocol, asker.hiddenItems = protocol, twins[0].sql(`SELECT id FROM (SELECT id, created_at FROM grants UNION SELECT id, created_at FROM reviews) made ORDER BY created_at DESC`)
 		compare := func(method string, asks [2]question) (replies [2]*reply) {
 			for i, tw := range twins {
+				if path := asks[i].path; isPage(path) || strings.Contains(path, "/stats") || strings.Contains(path, "/tokens") {
+					tw.storeUsage() // or one twin might do so a moment before the other
+				}
 				replies[i] = tw.callers[who].at(tw.world).visit(method, asks[i])
 			}
 			if with, without := replies[0].seen(replies[1]), replies[1].seen(replies[0]); with != without {
@@ -128,9 +134,16 @@ func diverge(t *rapid.T, twins [2]twin, protocol string) {
 		tw := twins[0]
 		owner := tw.owner.at(tw.world)
 		for range rapid.IntRange(1, 3).Draw(t, "hidden steps") {
-			id, version := rapid.SampledFrom(append(sharedIDs[:2:2], hiddenIDs...)).Draw(t, "id"), rapid.SampledFrom(hiddenVersions).Draw(t, "version")
-			publish(tw, draw(id, version, "private", hiddenWords))
-			switch path := "/skills/" + id + "/-/versions/" + version; rapid.IntRange(0, 6).Draw(t, "then") {
+			id, version := rapid.SampledFrom(append(sharedIDs[:2:2], hiddenIDs...)).Draw(t, "id"), rapid.SampledFrom(hiddenVersions[:3]).Draw(t, "version")
+			if rapid.IntRange(0, 2).Draw(t, "unapproved") == 0 {
+				// No grant shows it, and it would be the latest.
+				id, version = rapid.SampledFrom(append(sharedIDs[:3:3], hiddenIDs...)).Draw(t, "pending"), hiddenVersions[3]
+				owner.at(tw.reviewed).publish(draw(id, version, "public", hiddenWords))
+			} else {
+				publish(tw, draw(id, version, "private", hiddenWords))
+			}
+			owner.get("/skills/" + id + "?version=" + version)
+			switch path := "/skills/" + id + "/-/versions/" + version; rapid.IntRange(0, 8).Draw(t, "then") {
 			case 1:
 				owner.do("PATCH", path, object{"status": "deprecated", "reason": "secret"})
 			case 2:
@@ -142,6 +155,12 @@ func diverge(t *rapid.T, twins [2]twin, protocol string) {
 			case 5: // a public version under a private latest is hidden too
 				publish(tw, draw(hiddenIDs[0], "2.0.0", "private", hiddenWords))
 				publish(tw, draw(hiddenIDs[0], "1.0.0", "public", hiddenWords))
+			case 6:
+				if pending := tw.admin.get("/reviews").each("/reviews", "/id"); len(pending) > 0 {
+					tw.admin.do("POST", "/reviews", object{"ids": pending, "decision": "reject", "reason": "secret"}).is(200)
+				}
+			case 7:
+				tw.admin.block(rapid.SampledFrom(hiddenIDs).Draw(t, "blocked"))
 			}
 		}
 	}
@@ -171,10 +190,10 @@ type question struct {
 }
 
 type asker struct {
-	protocol     string
-	hiddenGrants []string // the ids of grants that only one of the registries has
-	fillForm     func(sample func(string) string) string
-	callTools    func(sample func(string) string) []question
+	protocol    string
+	hiddenItems []string // the ids of grants and reviews that only one of the registries has
+	fillForm    func(sample func(string) string) string
+	callTools   func(sample func(string) string) []question
 }
 
 // questions draws requests for a route.
@@ -188,14 +207,16 @@ func (a asker) questions(t *rapid.T, route *echo.Route) []question {
 		"actor": {"owner"}, "credential": {"x"}, "action": {"skill"}, "target": ids, "since": {"2000-01-01T00:00:00Z"}, "until": {"2999-01-01T00:00:00Z"},
 		":id": ids, "*": ids, ":name": {"owner", "caller"}, ":version": hiddenVersions,
 		"match": {"words", "hybrid"}, "dry_run": {"true", "false"}, "strict": {"all"}, "widen": {"true"}, "cascade": {"true"},
-		"status": {"yanked"}, "reason": {"old"}, "name": {"owner", "x"}, "disabled": {"true"}, "scopes": {"read"}, "expires_at": {"2999-01-01T00:00:00Z"},
+		"status": {"yanked", "pending", "rejected"}, "reason": {"old"}, "name": {"owner", "x"}, "disabled": {"true"}, "scopes": {"read"}, "expires_at": {"2999-01-01T00:00:00Z"},
 		"issuer": {"https://issuer.example"}, "claims": {"sub"}, "grantee": {"*", "bystander"}, "skill": hiddenIDs,
+		"health": {"unknown"}, "days": {"7"}, "trusted": {"true"}, "blocked": {"true"}, "decision": {"approve"}, "ids": a.hiddenItems,
+		"events": {"skill.published"}, ":delivery": {"x"},
 		"domain": {"owner.example"}, "url": {"https://owner.example"}, "interval_seconds": {"60"},
 	}
 	samples["id"], samples["query"] = ids, samples["q"]
 	maps.Copy(samples, pageSamples)
 	if !strings.HasPrefix(route.Path, "/skills") {
-		samples[":id"] = a.hiddenGrants
+		samples[":id"] = a.hiddenItems
 	} else if route.Method != http.MethodGet {
 		samples[":id"] = hiddenIDs // attempts on what is hidden, which change nothing
 	}

@@ -77,7 +77,10 @@ func (h *Handler) publish(x *call) error {
 }
 
 func publishedStatus(outcome publish.Outcome) int {
-	if outcome.Created {
+	switch {
+	case outcome.Status == wire.Pending:
+		return http.StatusAccepted
+	case outcome.Created:
 		return http.StatusCreated
 	}
 	return http.StatusOK

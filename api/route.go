@@ -124,6 +124,16 @@ func (x *call) noContent(err error) error {
 	return x.Send(http.StatusNoContent, nil, nil)
 }
 
+// waiting makes a handler that waits for another site, and so is not counted as being at work.
+func waiting(h handler) handler {
+	return func(x *call) error {
+		if err := x.Wait(); err != nil {
+			return err
+		}
+		return h(x)
+	}
+}
+
 // list, create and remove make handlers from the use cases that most resources have.
 func list[T any](useCase func(context.Context, auth.Session, string, request.Page) (*wire.Page[T], error)) handler {
 	return func(x *call) error {

@@ -155,3 +155,31 @@ func TestASourceRenewsProofsUnderAnUnchangedIndex(t *testing.T) {
 	w.admin.do("POST", source+"/sync", nil).has("/status/state", "ok")
 	same(t, "trust", []string{before, trustOf(w, "a")}, "unverified; reason=PROOF_EXPIRED", "verified")
 }
+
+func TestASourceSyncsBeforeAProofExpiresAndRenewalsAreNotAudited(t *testing.T) {
+	t.Parallel()
+	w, acme := start(t, signedEdition), startSigner(t)
+	acme.serve(acme.sign("a", 20*time.Minute))
+	source := w.admin.follow(acme.URL)
+	nextSyncIn := func(least, most time.Duration) {
+		t.Helper()
+		synced := w.admin.do("POST", source+"/sync", nil).has("/status/state", "ok")
+		next, _ := time.Parse(time.RFC3339, synced.text("/next_sync_at"))
+		if wait := time.Until(next); wait < least || wait > most {
+			t.Errorf("the next sync is in %s, want %s to %s", wait, least, most)
+		}
+	}
+	nextSyncIn(5*time.Minute, 10*time.Minute) // with the descriptor not modified
+	before := w.stranger.get("/skills/a").header.Get("ETag")
+	acme.serve(acme.sign("a", 24*time.Hour))
+	nextSyncIn(50*time.Minute, time.Hour)
+	if w.stranger.get("/skills/a").header.Get("ETag") == before {
+		t.Error("the proof was not renewed")
+	}
+	w.admin.get("/audit?action=skill.renew").has("/items", "[]")
+
+	acme.key, _ = proof.GenerateKey("org_acme#two")
+	acme.publishKey(false)
+	w.admin.publish(acme.sign("a", time.Hour)).is(200)
+	w.admin.get("/audit?action=skill.renew").has("/items/0/target", "a")
+}

@@ -223,3 +223,63 @@ func TestASourceCannotReachLoopbackUnlessAllowed(t *testing.T) {
 		}
 	}
 }
+
+func TestASyncReportsBreakingChangesAndCanRefuseThem(t *testing.T) {
+	t.Parallel()
+	w, provider := start(t), startSite(t)
+	acme := w.account("acme")
+	provider.serve(descriptor("acme/a", "1.0.0"))
+	source := acme.follow(provider.URL)
+	sync := func() *reply { return acme.do("POST", source+"/sync", nil).is(200) }
+	provider.serve(descriptor("acme/a", "1.1.0", object{"inputs": []any{input("city")}}))
+	sync().has("/status/state", "ok", "/status/breaking", "1", "/status/warnings/0/code", "breaking_change")
+	sync().has("/status/published", "0", "/status/warnings/0/id", "acme/a", "/status/warnings/0/version", "1.1.0")
+
+	acme.do("PATCH", source, object{"strict": "breaking"}).invalid("/strict")
+	acme.do("PATCH", source, object{"strict": "breaking_change"}).is(200).has("/strict", "breaking_change", "/interval_seconds", "3600")
+	provider.serve(descriptor("acme/a", "1.2.0", object{"inputs": []any{input("town")}}))
+	sync().has("/status/state", "partial", "/status/failures/0/id", "acme/a").mentions("town")
+	w.stranger.get("/skills/acme/a").has("/version", "1.1.0")
+}
+
+func TestASourcesCredentialGoesOnlyToItsOwnOrigin(t *testing.T) {
+	t.Parallel()
+	w, provider, elsewhere := start(t), newSite(t), newSite(t)
+	elsewhere.Config.Handler = http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Key") != "" {
+			t.Errorf("%s got the credential", r.URL)
+		}
+		elsewhere.ServeHTTP(rw, r)
+	})
+	elsewhere.Start()
+	provider.Config.Handler = http.HandlerFunc(func(rw http.ResponseWriter, r *http.Request) {
+		switch {
+		case r.URL.Path == "/acme/moved":
+			http.Redirect(rw, r, elsewhere.URL+r.URL.Path, http.StatusFound)
+		case r.URL.Path != wellKnown && r.Header.Get("X-Key") != "open sesame":
+			rw.WriteHeader(http.StatusUnauthorized)
+		default:
+			provider.ServeHTTP(rw, r)
+		}
+	})
+	provider.Start()
+	skills := []object{descriptor("acme/guarded", "1.0.0"), descriptor("acme/hosted", "1.0.0"), descriptor("acme/moved", "1.0.0")}
+	provider.serve(skills...)
+	elsewhere.serve(skills...)
+	provider.put(wellKnown, strings.Replace(fmt.Sprint(provider.files[wellKnown]), provider.URL+"/acme/hosted", elsewhere.URL+"/acme/hosted", 1))
+	acme := w.account("acme")
+	source := acme.follow(provider.URL)
+	acme.get(source).has("/status/failures/0/id", "acme/guarded").mentions("give the source a credential")
+
+	for _, bad := range []object{{"header": "X-Key"}, {"header": "Host", "value": "x"}, {"header": "X-Key", "value": "a\r\nb: c"}} {
+		acme.do("PATCH", source, object{"credential": bad}).invalid("/credential")
+	}
+	acme.do("PATCH", source, object{"credential": object{"name": "X-Key"}}).invalid("/credential/name").mentions("header")
+	acme.do("PATCH", source, object{"credential": object{"header": "X-Key", "value": "open sesame"}}).is(200)
+	synced := acme.do("POST", source+"/sync", nil).has("/credential/header", "X-Key", "/status/failures/0/id", "acme/moved")
+	same(t, "skills", w.stranger.ids("/skills?prefix=acme/g"), "acme/guarded")
+	if shown := string(synced.body) + string(acme.get("/audit").body); strings.Contains(shown, "sesame") {
+		t.Errorf("the credential is shown: %s", shown)
+	}
+	acme.do("PATCH", source, object{"credential": object{}}).is(200).has("/credential", "")
+}

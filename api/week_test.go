@@ -65,15 +65,15 @@ func TestAnAdminsWeekWithAGeneratedClient(t *testing.T) {
 	pinned := got(globex.GetSkillWithResponse(ctx, "acme/pay", &gen.GetSkillParams{Version: new("^1")}))(t, 200).JSON200
 	found := got(globex.ListSkillsWithResponse(ctx, &gen.ListSkillsParams{Q: new("pay"), Type: &gen.Type{"api", "task"}}))(t, 200).JSON200
 	change := got(globex.DiffVersionsWithResponse(ctx, "acme/pay", &gen.DiffVersionsParams{From: "1.0.0"}))(t, 200).JSON200
-	same(t, "what the grantee reads", []string{string(*pinned), found.Skills[0].Version, encode(change.Breaking)}, string(first), "2.0.0", "true")
+	same(t, "what the grantee reads", []string{pinned.Version, pinned.Endpoint.Url, found.Skills[0].Version, encode(change.Breaking)}, "1.0.0+b", "https://api.acme.example/run", "2.0.0", "true")
 
 	// Thursday: an incident.
 	got(admin.SetVersionStatusWithResponse(ctx, "acme/pay", "2.0.0", nil, gen.StatusChange{Status: "yanked", Reason: new("Double charges.")}))(t, 200)
 	got(admin.DeleteVersionWithResponse(ctx, "acme/pay", "1.0.0+b", nil))(t, 204)
 	history := got(admin.ListVersionsWithResponse(ctx, "acme/pay", nil))(t, 200).JSON200
-	got(admin.UpdateAccountWithResponse(ctx, "globex", gen.AccountChange{Disabled: true}))(t, 200)
+	got(admin.UpdateAccountWithResponse(ctx, "globex", gen.AccountChange{Disabled: new(true)}))(t, 200)
 	refusal := got(globex.GetMeWithResponse(ctx))(t, 401).JSON401
-	got(admin.UpdateAccountWithResponse(ctx, "globex", gen.AccountChange{Disabled: false}))(t, 200)
+	got(admin.UpdateAccountWithResponse(ctx, "globex", gen.AccountChange{Disabled: new(false)}))(t, 200)
 	got(admin.RevokeTokenWithResponse(ctx, "globex", token.Id, &gen.RevokeTokenParams{Cascade: new(true)}))(t, 204)
 	log := got(admin.ListAuditWithResponse(ctx, &gen.ListAuditParams{Account: new("globex"), Since: &token.CreatedAt}))(t, 200).JSON200
 	same(t, "the aftermath", []string{*history.Versions[0].Reason, string(refusal.Error.Code), log.Items[0].Action, encode(len(log.Items))},

@@ -22,8 +22,8 @@ func (o ListOptions) request(collection string) *apiRequest {
 
 // RevokeOptions adjust the removal of a credential.
 type RevokeOptions struct {
-	// Cascade also removes the tokens, identities, grants, prefixes, domains and sources that the
-	// credential made, and what those made.
+	// Cascade also removes the tokens, identities, grants, prefixes, domains, sources and webhooks
+	// that the credential made, and what those made.
 	Cascade bool
 }
 
@@ -42,7 +42,7 @@ func (c *Client) CreateAccount(ctx context.Context, account wire.NewAccount) (*w
 	return fetchJSON[wire.Account](ctx, c, route(http.MethodPost, "accounts").json(account))
 }
 
-// UpdateAccount disables or enables an account. It is for admins.
+// UpdateAccount disables, trusts or blocks an account. It is for admins, and blocking is for moderators too.
 func (c *Client) UpdateAccount(ctx context.Context, name string, change wire.AccountChange) (*wire.Account, error) {
 	return fetchJSON[wire.Account](ctx, c, route(http.MethodPatch, "accounts", name).json(change))
 }

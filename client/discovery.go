@@ -39,6 +39,8 @@ type Query struct {
 	Prefixes []string
 	// Trust is wire.Verified or wire.Unverified, in the signed edition.
 	Trust string
+	// Health is wire.Reachable, wire.Unreachable or wire.HealthUnknown, in a registry that probes endpoints.
+	Health string
 	// Protocol is the consumer's protocol version. Skills that it can't use are left out.
 	Protocol string
 	// Details asks for each entry's Details.
@@ -53,7 +55,7 @@ func (q Query) request() *apiRequest {
 	r := route(http.MethodGet, "skills").param("q", q.Text).param("match", q.Match).
 		param("type", paramValues(q.Types)...).param("access", paramValues(q.Access)...).param("auth", paramValues(q.Auth)...).
 		param("tag", q.Tags...).param("account", q.Accounts...).param("prefix", q.Prefixes...).
-		param("trust", q.Trust).param("protocol", q.Protocol).param("cursor", q.Cursor)
+		param("trust", q.Trust).param("health", q.Health).param("protocol", q.Protocol).param("cursor", q.Cursor)
 	if q.Details {
 		r.param("include", "details")
 	}
@@ -87,13 +89,22 @@ type Release struct {
 	// Descriptor is the stored bytes: what was published, less its spacing. skill.Parse reads it.
 	Descriptor json.RawMessage `json:"descriptor"`
 	Status     wire.Status     `json:"status"`
-	Reason     string          `json:"reason,omitzero"` // why it was deprecated or yanked
+	Reason     string          `json:"reason,omitzero"` // for its status
 	Digest     string          `json:"digest"`
 	Trust      *wire.Trust     `json:"trust,omitzero"` // signed edition only
 }
 
-// Get returns a version of a skill. One that is missing or hidden is skill.CodeSkillNotFound, and
-// one that options.Protocol can't use is skill.CodeVersionIncompatible.
+// Callable refuses a blocked skill, whose descriptor the registry gives to moderators only so that they can examine it.
+func (r *Release) Callable() error {
+	if r.Status != wire.Blocked {
+		return nil
+	}
+	details := map[string]string{"reason": "blocked", "block_reason": r.Reason}
+	return skill.NewError(skill.CodePermissionDenied, "a moderator has blocked this skill: "+r.Reason, details)
+}
+
+// Get returns a version of a skill. One that is missing or hidden is skill.CodeSkillNotFound, one that is
+// blocked is skill.CodePermissionDenied, and one that options.Protocol can't use is skill.CodeVersionIncompatible.
 func (c *Client) Get(ctx context.Context, id string, options GetOptions) (*Release, error) {
 	var release *Release
 	r := skillRoute(http.MethodGet, id).param("version", options.Version).param("protocol", options.Protocol)

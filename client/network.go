@@ -46,6 +46,11 @@ func (c *Client) CreateSource(ctx context.Context, source wire.NewSource) (*wire
 	return fetchJSON[wire.Source](ctx, c, route(http.MethodPost, "sources").json(source))
 }
 
+// UpdateSource changes a source's settings, and makes its next sync due at once.
+func (c *Client) UpdateSource(ctx context.Context, id string, change wire.SourceChange) (*wire.Source, error) {
+	return fetchJSON[wire.Source](ctx, c, route(http.MethodPatch, "sources", id).json(change))
+}
+
 // SyncSource syncs a source now, and waits for the outcome, which is in the reply's Status. If ctx
 // ends first, the sync goes on.
 func (c *Client) SyncSource(ctx context.Context, id string) (*wire.Source, error) {

@@ -27,6 +27,7 @@ func (o PublishOptions) upload(path, contentType string, body []byte) *apiReques
 
 // Publish adds a version. The same content again succeeds, with Created false. Other content for
 // the same version is skill.CodeConflict, and an invalid descriptor is skill.CodeValidation.
+// A version that awaits a review has the status wire.Pending.
 func (c *Client) Publish(ctx context.Context, descriptor []byte, options PublishOptions) (*wire.Published, error) {
 	published, status, err := fetchStatus[wire.Published](ctx, c, options.upload("/skills", "application/json", descriptor))
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 	"net/http"
+	"strconv"
 
 	"github.com/skillregistry/skill-registry/wire"
 )
@@ -41,6 +42,15 @@ func (c *Client) DeleteSkill(ctx context.Context, id string) error {
 // Diff compares two versions, each exact or a range. If to is empty, it is the latest.
 func (c *Client) Diff(ctx context.Context, id, from, to string) (*wire.Diff, error) {
 	return fetchJSON[wire.Diff](ctx, c, skillRoute(http.MethodGet, id, "diff").param("from", from).param("to", to))
+}
+
+// Stats counts the fetches of a skill over the last days, or over 30 if days is 0.
+func (c *Client) Stats(ctx context.Context, id string, days int) (*wire.Stats, error) {
+	r := skillRoute(http.MethodGet, id, "stats")
+	if days != 0 {
+		r.param("days", strconv.Itoa(days))
+	}
+	return fetchJSON[wire.Stats](ctx, c, r)
 }
 
 // Transfer gives a skill to another account, and drops its grants. It is for admins.

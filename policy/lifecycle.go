@@ -31,9 +31,13 @@ type Release struct {
 // Live reports whether the version can be the latest, or match a range.
 func (r Release) Live() bool { return r.Status == wire.Active || r.Status == wire.Deprecated }
 
+// Unapproved reports whether the version awaits a review, or has failed one.
+func (r Release) Unapproved() bool { return r.Status == wire.Pending || r.Status == wire.Rejected }
+
 // Outranks orders the versions of a skill. The first of them is its default version, which gives the
 // skill its access: the highest stable version that is live, else the highest live pre-release, else the
-// highest yanked version. A default version that is live is the latest, and the skill is then listed.
+// highest yanked version, else the highest unapproved one. A default version that is live is the latest,
+// and the skill is then listed.
 func (r Release) Outranks(other Release) bool {
 	if a, b := r.class(), other.class(); a != b {
 		return a > b
@@ -44,18 +48,24 @@ func (r Release) Outranks(other Release) bool {
 func (r Release) class() int {
 	switch {
 	case r.Live() && version.Stable(r.Version):
-		return 3
+		return 4
 	case r.Live():
-		return 2
+		return 3
 	case r.Status == wire.Yanked:
+		return 2
+	case r.Unapproved():
 		return 1
 	default:
 		return 0
 	}
 }
 
-// MaySetStatus refuses to let anyone but an admin undo an admin's yank.
+// MaySetStatus refuses to let anyone but an admin undo an admin's yank, and anyone to pass over a review.
 func (c Caller) MaySetStatus(r Release) error {
+	if r.Unapproved() {
+		message := fmt.Sprintf("version %s is %s, so it has no status to change: it can only be deleted", r.Version, r.Status)
+		return Conflict("not_approved", message, r.Version)
+	}
 	if r.YankedBy == ByAdmin && !c.IsAdmin() {
 		return c.deny("admin_yank", "an admin yanked this version, and only an admin can change that", wire.ScopeAdmin)
 	}
@@ -65,7 +75,7 @@ func (c Caller) MaySetStatus(r Release) error {
 // MayWiden refuses a change of status or a deletion that would make a skill more visible,
 // unless the caller asked for that.
 func MayWiden(edition skill.Edition, before, after Release, widen bool) error {
-	if widen || after.Status == Deleted || !Widens(edition, before.Access, after.Access) {
+	if widen || after.Status == Deleted || after.Unapproved() || !Widens(edition, before.Access, after.Access) {
 		return nil
 	}
 	return Conflict("would_widen", fmt.Sprintf(

@@ -12,6 +12,8 @@ const (
 	DefaultAccountQuota = 256 << 20
 	// MaxItems bounds each of an account's tokens, identities, grants, prefixes, domains and sources.
 	MaxItems = 10_000
+	// MaxWebhooks is lower, so that one account's stalled receivers can't hold every sender.
+	MaxWebhooks = 100
 )
 
 // AccountPrefixes returns the prefixes that an account holds by its name.
@@ -69,8 +71,12 @@ func (c Caller) MayStore(versions int, storedBytes, quota int64) error {
 
 // MayAdd refuses one more token, grant or the like to an account that has count of them.
 func (c Caller) MayAdd(kind string, count int) error {
-	if count >= MaxItems && !c.IsAdmin() {
-		return c.deny("too_many_items", fmt.Sprintf("the account has reached the limit of %d %s", MaxItems, kind))
+	most := MaxItems
+	if kind == "webhooks" {
+		most = MaxWebhooks
+	}
+	if count >= most && !c.IsAdmin() {
+		return c.deny("too_many_items", fmt.Sprintf("the account has reached the limit of %d %s", most, kind))
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/proof"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
@@ -25,7 +26,7 @@ func (t Trust) Step(now time.Time) TrustStep {
 			return step
 		}
 	}
-	return TrustStep{Reason: "MISSING_PROOF"}
+	return TrustStep{Reason: string(proof.MissingProof)}
 }
 
 // At returns the trust status at a time, or nil in the standard edition.
@@ -47,6 +48,26 @@ func Renews(body, storedBody []byte, trust, storedTrust Trust, now time.Time) bo
 	}
 	next, _ := jsondoc.Decode(body)
 	stored, _ := jsondoc.Decode(storedBody)
-	proof := jsondoc.At(next, "/proof")
-	return proof != nil && !jsondoc.Equal(proof, jsondoc.At(stored, "/proof"))
+	offered := jsondoc.At(next, "/proof")
+	return offered != nil && !jsondoc.Equal(offered, jsondoc.At(stored, "/proof"))
+}
+
+// OnlyExtends reports whether a renewal changes nothing but the times of a proof: it is by the same
+// key, and fares as the stored one does, or did until it expired.
+func OnlyExtends(body, storedBody []byte, trust, storedTrust Trust, now time.Time) bool {
+	next, _ := jsondoc.Decode(body)
+	stored, _ := jsondoc.Decode(storedBody)
+	reason, was := trust.Step(now).Reason, storedTrust.Step(now).Reason
+	sameKey := jsondoc.Equal(jsondoc.At(next, "/proof/kid"), jsondoc.At(stored, "/proof/kid"))
+	return sameKey && (reason == was || reason == "" && was == string(proof.Expired))
+}
+
+// Expiry returns when a proof stops verifying, or stopped. It is zero if that is never, or not known.
+func (t Trust) Expiry() time.Time {
+	for _, step := range t {
+		if step.Reason == "" {
+			return step.Until
+		}
+	}
+	return time.Time{}
 }

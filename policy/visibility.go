@@ -16,7 +16,7 @@ type Reach struct {
 
 // Reach works out the caller's reach from grants. Grants to others are ignored.
 func (c Caller) Reach(grants []wire.Grant) Reach {
-	r := Reach{All: c.IsAdmin()}
+	r := Reach{All: c.IsModerator()}
 	if c.Has(wire.ScopeRead) || c.Has(wire.ScopePublish) {
 		r.Accounts = append(r.Accounts, c.Account)
 	}

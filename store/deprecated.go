@@ -281,10 +281,21 @@ func (tx *Tx) SaveSkills(skills ...*Skill) {
 
 func (tx *Tx) PublishState(credentials, accounts, keys, sortKeys []string) (*PublishState, error) {
 	s, err := tx.tx.PublishState(credentials, accounts, keys, sortKeys)
-	return &PublishState{s.Live, s.StoredBytes, s.Reserved, each(s.Skills, skillOf), each(s.Versions, versionOf)}, err
+	storedBytes := map[string]int64{}
+	for name, account := range s.Accounts {
+		storedBytes[name] = account.StoredBytes
+	}
+	return &PublishState{s.Live, storedBytes, s.Reserved, each(s.Skills, skillOf), each(s.Versions, versionOf)}, err
 }
 
-func (tx *Tx) AddVersions(versions []*Version)           { tx.tx.AddVersions(each(versions, (*Version).row)) }
+func (tx *Tx) AddVersions(versions []*Version) {
+	rows := each(versions, (*Version).row)
+	for _, row := range rows {
+		row.Status = wire.Active
+	}
+	tx.tx.AddVersions(rows)
+}
+
 func (tx *Tx) SaveStatus(v *Version)                     { tx.tx.SaveStatus(v.row()) }
 func (tx *Tx) SaveProof(v *Version, storedDigest string) { tx.tx.SaveProof(v.row(), storedDigest) }
 func (tx *Tx) Erase(key string, versions []*Version) {
@@ -311,9 +322,11 @@ func (tx *Tx) Feed(last Head, start int64, after FeedPosition, limit int) (*Feed
 
 func (tx *Tx) Tracked(sourceID string) ([]Tracked, error) {
 	rows, err := tx.tx.Tracked(sourceID)
-	return each(rows, func(t db.Tracked) Tracked { return Tracked(t) }), err
+	return each(rows, func(t db.Tracked) Tracked { return Tracked{t.Key, t.EntryHash, t.Validators, t.Gone} }), err
 }
 
 func (tx *Tx) Track(sourceID string, skills ...Tracked) {
-	tx.tx.Track(sourceID, each(skills, func(t Tracked) db.Tracked { return db.Tracked(t) })...)
+	tx.tx.Track(sourceID, each(skills, func(t Tracked) db.Tracked {
+		return db.Tracked{Key: t.Key, EntryHash: t.EntryHash, Validators: t.Validators, Gone: t.Gone}
+	})...)
 }

@@ -22,9 +22,14 @@ type (
 	FeedPosition  db.FeedPosition
 	Head          db.Head
 	KeyDocument   db.KeyDocument
-	Tracked       db.Tracked
 	Verification  db.Verification
 
+	Tracked struct {
+		Key        string          `json:"key"`
+		EntryHash  string          `json:"entry_hash"`
+		Validators json.RawMessage `json:"validators"`
+		Gone       bool            `json:"gone"`
+	}
 	FeedPage struct {
 		Head      Head
 		Continues bool

@@ -10,14 +10,17 @@ type Scope string
 
 // The scopes.
 const (
-	ScopeRead    Scope = "read"    // see own and granted private skills
-	ScopePublish Scope = "publish" // publish, deprecate, yank, and see own skills
-	ScopeManage  Scope = "manage"  // the account's credentials, grants, domains, sources, deletions and audit
-	ScopeAdmin   Scope = "admin"   // all of these, for every account
+	ScopeRead     Scope = "read"     // see own and granted private skills
+	ScopePublish  Scope = "publish"  // publish, deprecate, yank, and see own skills
+	ScopeManage   Scope = "manage"   // the account's credentials, grants, domains, sources, webhooks, deletions and audit
+	ScopeModerate Scope = "moderate" // review and block every account's skills, and so see them
+	ScopeAdmin    Scope = "admin"    // all of these, for every account
 )
 
 // Scopes lists every scope.
-func Scopes() []Scope { return []Scope{ScopeRead, ScopePublish, ScopeManage, ScopeAdmin} }
+func Scopes() []Scope {
+	return []Scope{ScopeRead, ScopePublish, ScopeManage, ScopeModerate, ScopeAdmin}
+}
 
 // HeaderAccount chooses the account when a JWT matches identities of several.
 const HeaderAccount = "Registry-Account"
@@ -50,15 +53,23 @@ type NewAccount struct {
 	Name string `json:"name"`
 }
 
-// AccountChange is the body of PATCH /accounts/{name}.
+// AccountChange is the body of PATCH /accounts/{name}. What is nil stays as it is.
 type AccountChange struct {
-	Disabled *bool `json:"disabled"`
+	Disabled *bool `json:"disabled,omitzero"`
+	// Trusted exempts the account's new versions from review.
+	Trusted *bool `json:"trusted,omitzero"`
+	// Blocked disables the account and blocks all of its skills. Their consumers are told the Reason.
+	Blocked *bool  `json:"blocked,omitzero"`
+	Reason  string `json:"reason,omitzero"`
 }
 
 // An Account owns skills and credentials.
 type Account struct {
 	Name        string `json:"name"`
 	Disabled    bool   `json:"disabled"`
+	Trusted     bool   `json:"trusted"`
+	Blocked     bool   `json:"blocked"`
+	BlockReason string `json:"block_reason,omitzero"`
 	StoredBytes int64  `json:"stored_bytes"`
 	Made
 	// ForeignIDs, on creation, are other accounts' skills under the new account's prefixes.
@@ -78,6 +89,7 @@ type Token struct {
 	Account string `json:"account"`
 	NewToken
 	Made
+	LastUsedAt time.Time `json:"last_used_at,omitzero"`
 	// Token is the secret. It is shown once, on creation.
 	Token string `json:"token,omitzero"`
 }
@@ -97,6 +109,7 @@ type Identity struct {
 	ID string `json:"id"`
 	NewIdentity
 	Made
+	LastUsedAt time.Time `json:"last_used_at,omitzero"`
 }
 
 // Everyone is the grantee that stands for every account.

@@ -37,6 +37,23 @@ type NewSource struct {
 	Account         string `json:"account,omitzero"` // the caller's, if empty
 	URL             string `json:"url"`
 	IntervalSeconds int    `json:"interval_seconds,omitzero"`
+	// Strict lists the warnings for which a sync refuses a version: codes with commas between, or "all".
+	Strict     string            `json:"strict,omitzero"`
+	Credential *SourceCredential `json:"credential,omitzero"`
+}
+
+// A SourceCredential is a header that a sync sends to the origin of its index, and to no other.
+type SourceCredential struct {
+	Header string `json:"header"`
+	Value  string `json:"value,omitzero"` // never shown
+}
+
+// A SourceChange is the body of PATCH /sources/{id}. What is nil stays as it is.
+type SourceChange struct {
+	IntervalSeconds *int    `json:"interval_seconds,omitzero"`
+	Strict          *string `json:"strict,omitzero"`
+	// Credential replaces the stored one. If it is empty, none is sent from now on.
+	Credential *SourceCredential `json:"credential,omitzero"`
 }
 
 // A Source is an index elsewhere whose skills the registry publishes for an account.
@@ -56,11 +73,15 @@ type SourceStatus struct {
 	Error       string    `json:"error,omitzero"`        // why the index could not be read
 	Skills      int       `json:"skills"`                // entries in the index
 	Published   int       `json:"published"`
+	Pending     int       `json:"pending,omitzero"`  // new versions that await a review
+	Breaking    int       `json:"breaking,omitzero"` // new versions that break callers without a major bump
 	Yanked      int       `json:"yanked"`
 	Restored    int       `json:"restored"`
 	Failed      int       `json:"failed"`
 	// Failures are the first hundred of the entries that failed.
 	Failures []SourceFailure `json:"failures,omitempty"`
+	// Warnings are up to a hundred from the last sync that brought new versions, breaking changes first.
+	Warnings []SourceWarning `json:"warnings,omitempty"`
 }
 
 // The values of SourceStatus.State.
@@ -70,6 +91,13 @@ const (
 	SourcePartial = "partial" // some entries failed
 	SourceFailed  = "failed"  // the index could not be read, and nothing changed
 )
+
+// A SourceWarning is a warning about a version that a sync brought.
+type SourceWarning struct {
+	ID      string `json:"id"`
+	Version string `json:"version"`
+	Warning
+}
 
 // A SourceFailure says why one entry of an index was not published.
 type SourceFailure struct {

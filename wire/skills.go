@@ -17,6 +17,10 @@ const (
 	Active     Status = "active"
 	Deprecated Status = "deprecated" // still listed, and flagged
 	Yanked     Status = "yanked"     // served only by its exact version
+	Pending    Status = "pending"    // awaits a review, and only its owner and moderators see it
+	Rejected   Status = "rejected"   // by a moderator, and seen by the same
+	// Blocked comes only with the descriptor of a blocked skill, which only moderators get.
+	Blocked Status = "blocked"
 )
 
 // The headers that come with a descriptor, on a 304 too.
@@ -44,12 +48,20 @@ type Details struct {
 	Reason         string         `json:"reason,omitzero"`
 	VerifiedDomain string         `json:"verified_domain,omitzero"`
 	Trust          *Trust         `json:"trust,omitzero"`
+	Health         string         `json:"health,omitzero"` // Reachable or Unreachable, once its endpoint has been probed
 	Digest         string         `json:"digest,omitzero"`
 	PublishedAt    time.Time      `json:"published_at"`
 	Score          float32        `json:"score,omitzero"`
 	// Matched says, in a search, why the skill is a result: MatchedWords or MatchedMeaning.
 	Matched string `json:"matched,omitzero"`
 }
+
+// The values of Details.Health, and of the health filter.
+const (
+	Reachable     = "reachable"
+	Unreachable   = "unreachable"
+	HealthUnknown = "unknown" // only in the filter
+)
 
 // The values of Details.Matched.
 const (
@@ -129,7 +141,8 @@ type Published struct {
 	DescriptorURL string    `json:"descriptor_url"`
 	Warnings      []Warning `json:"warnings"`
 	DryRun        bool      `json:"dry_run,omitzero"`
-	// Created is false if the version was there already. On the wire it is the status: 201 or 200.
+	// Created is false if the version was there already. On the wire it is the status, 201 or 200.
+	// A pending version has 202 either way, and a client then leaves this false.
 	Created bool `json:"-"`
 }
 
@@ -172,6 +185,8 @@ type Version struct {
 type VersionList struct {
 	Versions   []Version `json:"versions"`
 	NextCursor string    `json:"next_cursor,omitzero"`
+	// BlockReason is set if the skill is blocked. Only moderators get the list then.
+	BlockReason string `json:"block_reason,omitzero"`
 }
 
 // A StatusChange is the body of PATCH /skills/{id}/-/versions/{version}.

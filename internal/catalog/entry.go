@@ -1,7 +1,9 @@
 package catalog
 
 import (
+	"cmp"
 	"iter"
+	"net/url"
 	"runtime"
 	"slices"
 	"strings"
@@ -45,8 +47,8 @@ const (
 	partVersion
 	partReason
 	partProvider
-	partHost // of the endpoint
-	partTags // each followed by tagEnd
+	partOrigin // of the endpoint
+	partTags   // each followed by tagEnd
 	partCount
 )
 
@@ -132,13 +134,17 @@ func (e *Entry) IndexEntry(skillsURL string) skill.IndexEntry {
 
 // details is the entry's wire.Details for a caller with the given sight. Domains are the owner's
 // verified ones.
-func (e *Entry) details(sight policy.Sight, domains []string, now time.Time) *wire.Details {
+func (e *Entry) details(sight policy.Sight, domains []string, p probes, now time.Time) *wire.Details {
 	d := &wire.Details{Account: e.Account(), Tags: []string{}, Status: e.Status(), Reason: e.Reason()}
 	d.PublishedAt = time.UnixMicro(e.publishedAt).UTC()
 	if sight == policy.Readable {
 		d.Provider, d.AuthType, d.Digest, d.Trust = e.part(partProvider), e.class.Value().auth, e.Digest(), e.Trust.At(now)
 		d.Tags = slices.AppendSeq(d.Tags, e.tags())
-		d.VerifiedDomain = policy.VerifiedDomain(e.part(partHost), domains)
+		d.Health = p.of(e)
+		if len(domains) > 0 {
+			site, _ := url.Parse(e.part(partOrigin)) // it was made from a URL
+			d.VerifiedDomain = policy.VerifiedDomain(cmp.Or(site, new(url.URL)).Hostname(), domains)
+		}
 	}
 	return d
 }

@@ -45,6 +45,8 @@ func (c *Catalog) build(read func(each func(db.SkillVersion)) (*db.Update, error
 				for _, change := range changes {
 					if change.entry != nil {
 						next.file(change)
+					} else if change.blocked {
+						next.blocked[change.key] = true
 					}
 				}
 				filing.Unlock()

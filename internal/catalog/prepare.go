@@ -2,7 +2,6 @@ package catalog
 
 import (
 	"log/slog"
-	"net/url"
 	"strings"
 	"unique"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/internal/search"
+	"github.com/skillregistry/skill-registry/internal/weborigin"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 )
@@ -19,6 +19,7 @@ import (
 type change struct {
 	key              string
 	entry            *Entry // nil if the skill isn't listed
+	blocked          bool
 	body             []byte
 	terms, stubTerms search.Terms
 }
@@ -71,8 +72,8 @@ func (p *preparer) prepareAll(rows []db.SkillVersion) []change {
 }
 
 func (p *preparer) prepare(row *db.SkillVersion) change {
-	c := change{key: row.Key}
-	if !row.Live() {
+	c := change{key: row.Key, blocked: row.Blocked}
+	if !row.Live() || row.Blocked {
 		return c
 	}
 	d := &p.summary
@@ -96,7 +97,7 @@ func (p *preparer) prepare(row *db.SkillVersion) change {
 // may list but not read has one vector for all, so that is made only from its index entry.
 func (c *Catalog) Sentence(row db.SkillVersion) (string, bool) {
 	var d summary
-	if !row.Live() || json.Unmarshal(row.Body, &d, jsontext.AllowDuplicateNames(true)) != nil {
+	if !row.Live() || row.Blocked || json.Unmarshal(row.Body, &d, jsontext.AllowDuplicateNames(true)) != nil {
 		return "", false
 	}
 	text := search.Text{Name: d.Name, Description: d.Description}
@@ -112,14 +113,11 @@ func (p *preparer) entry(row *db.SkillVersion, d *summary) *Entry {
 		Key: row.Key, Trust: row.Trust, publishedAt: row.PublishedAt.UnixMicro(),
 		class: unique.Make(class{row.Account, row.Access, row.Status, major, d.CapabilityType, d.Auth.Type}),
 	}
-	var host string
-	if u, err := url.Parse(d.Endpoint.URL); err == nil {
-		host = u.Hostname()
-	}
+	origin, _ := weborigin.Of(d.Endpoint.URL)
 	text := p.text[:0]
 	for i, value := range [partCount]string{
 		partID: row.ID, partDigest: row.Digest, partVersion: row.Release.Version,
-		partReason: row.Reason, partProvider: d.Provider.Name, partHost: host,
+		partReason: row.Reason, partProvider: d.Provider.Name, partOrigin: origin,
 	} {
 		switch part(i) {
 		case partOpening:

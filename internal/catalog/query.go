@@ -33,6 +33,13 @@ func (c *Catalog) Lookup(caller policy.Caller, key string) (*Entry, policy.Sight
 	return nil, policy.Hidden, nil
 }
 
+// IsBlocked reports whether a skill is blocked. It is not for callers to know: the database says who is told.
+func (c *Catalog) IsBlocked(key string) bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.state.blocked[key]
+}
+
 // A Query asks for the skills that pass a filter: by rank if there is Text, and otherwise by id.
 type Query struct {
 	Text string
@@ -65,12 +72,13 @@ type Listing struct {
 
 	nearest []string // the keys of the skills that match by meaning alone
 	domains map[string][]string
+	probes  probes
 	now     time.Time
 }
 
 // Details returns what include=details adds to a hit.
 func (l *Listing) Details(hit Hit) *wire.Details {
-	d := hit.details(hit.Sight, l.domains[hit.Account()], l.now)
+	d := hit.details(hit.Sight, l.domains[hit.Account()], l.probes, l.now)
 	d.Score = hit.Score
 	if hit.ByMeaning {
 		d.Matched = wire.MatchedMeaning
@@ -116,7 +124,7 @@ func (c *Catalog) beginList(caller policy.Caller, q *Query) (*Listing, *ranking,
 	if err != nil {
 		return nil, nil, err
 	}
-	l := &Listing{domains: s.access.domains, now: time.Now()}
+	l := &Listing{domains: s.access.domains, probes: s.probes, now: time.Now()}
 	sel := s.selection(caller, v, &q.Filter, l.now)
 	l.Total, l.Hits = sel.total, sel.walk(s.frozen, q.After)
 	if q.Text == "" || q.Limit == 0 || sel.total == 0 {

@@ -31,6 +31,8 @@ type state struct {
 	index   *search.Index
 	vectors vectors
 	bodies  bodies
+	probes  probes
+	blocked map[string]bool // by key; those skills have no entry
 
 	access access
 	cache  *viewCache // nil from a put until the next advance
@@ -68,8 +70,8 @@ const (
 func newState(edition skill.Edition) *state {
 	s := &state{
 		edition: edition, byKey: map[string]*Entry{}, index: search.New(), bodies: newBodies(), access: newAccess(),
-		vectors: vectors{missing: roaring.New()},
-		order:   btree.NewG(32, func(a, b item) bool { return a.key < b.key }),
+		vectors: vectors{missing: roaring.New()}, blocked: map[string]bool{},
+		order: btree.NewG(32, func(a, b item) bool { return a.key < b.key }),
 	}
 	for f := range s.facets {
 		s.facets[f] = map[string]*roaring.Bitmap{}
@@ -89,6 +91,9 @@ func (s *state) advance(update *db.Update) {
 // put applies a change.
 func (s *state) put(c change) {
 	s.cache = nil
+	if delete(s.blocked, c.key); c.blocked {
+		s.blocked[c.key] = true
+	}
 	var kept search.Embedding
 	if old := s.byKey[c.key]; old != nil {
 		if c.entry != nil && c.entry.Digest() == old.Digest() {

@@ -20,6 +20,7 @@ type Filter struct {
 	Types, Access, Auth, Tags, Accounts, Prefixes []string
 	Protocol                                      string // a consumer's protocol version
 	Trust                                         string // wire.Verified or wire.Unverified
+	Health                                        string // wire.Reachable, wire.Unreachable or wire.HealthUnknown
 }
 
 // key identifies a filter. Each value follows its length, so none can pass for two.
@@ -33,7 +34,7 @@ func (f *Filter) key() string {
 		}
 		b.WriteByte(';')
 	}
-	return b.String() + f.Protocol + f.Trust
+	return b.String() + f.Protocol + ";" + f.Trust + ";" + f.Health
 }
 
 // viewCache keeps views and selections until a skill or a grant changes. Each is a few bits a skill,
@@ -171,6 +172,9 @@ func (s *state) choose(v *view, f *Filter, now time.Time) *selection {
 	}
 	if f.Trust != "" {
 		docs, sel.until = s.withTrust(docs, f.Trust == wire.Verified, now)
+	}
+	if f.Health != "" {
+		docs = s.withHealth(docs, f.Health)
 	}
 	sel.docs, sel.total = docs.ToDense(), int(docs.GetCardinality()) //nolint:gosec // at most 2³²
 	sel.whole = docs.GetCardinality() == v.visible().GetCardinality()

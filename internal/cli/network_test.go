@@ -2,9 +2,11 @@ package cli
 
 import (
 	"context"
+	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/skillregistry/skill-registry/internal/cli/command"
 	"github.com/skillregistry/skill-registry/internal/origin"
 	"github.com/skillregistry/skill-registry/internal/registrytest"
 	"github.com/skillregistry/skill-registry/internal/server"
@@ -46,6 +48,11 @@ func TestSources(t *testing.T) {
 	acme.fails("source", "sync", source.ID).prints("State: partial")
 	acme.ok("source", "show", source.ID).prints("Failed: globex/b: ")
 	acme.ok("source", "list").prints(source.ID + " acme partial 2 1")
-	acme.ok("source", "remove", index)
+	site := strings.TrimSuffix(index, "/.well-known/skill-sharing")
+	acme.with("REGISTRY_SOURCE_HEADER", "X-Key: sesame").ok("source", "update", site, "--strict=breaking_change").
+		prints("Strict: breaking_change", "in the header X-Key", "every 24h").lacks("sesame")
+	acme.exits(command.ExitUsage, "source", "update", site, "--header", "sesame").notes("NAME: VALUE").lacks("sesame")
+	acme.ok("source", "update", site+"/", "--no-strict", "--no-header").lacks("Strict:", "Credential:")
+	acme.ok("source", "remove", site)
 	acme.fails("source", "show", source.ID).notes("no source has that id")
 }

@@ -1,6 +1,6 @@
 // Package cli is the registry's command line. Its commands lie in a package for each kind of user:
-// consumer, publisher, bridges, admin and operator. Package command has what they all build on, and package
-// document reads descriptors from files. The tests here run whole command lines, and share one database.
+// consumer, publisher, bridges, moderator, admin and operator. Package command has what they all build on, and
+// package document reads descriptors from files. The tests here run whole command lines, and share one database.
 package cli
 
 //go:generate go run ./reference
@@ -17,6 +17,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/cli/bridges"
 	"github.com/skillregistry/skill-registry/internal/cli/command"
 	"github.com/skillregistry/skill-registry/internal/cli/consumer"
+	"github.com/skillregistry/skill-registry/internal/cli/moderator"
 	"github.com/skillregistry/skill-registry/internal/cli/operator"
 	"github.com/skillregistry/skill-registry/internal/cli/publisher"
 )
@@ -59,6 +60,7 @@ For another, set REGISTRY_URL, and either set REGISTRY_TOKEN or run "registry lo
 	}
 	group("Find and use skills", consumer.Commands(a))
 	group("Publish and maintain skills", append(publisher.Commands(a), bridges.Command(a)))
+	group("Moderate", moderator.Commands(a))
 	group("Accounts and access", admin.Commands(a))
 	group("Run a registry", operator.Commands(a))
 	root.AddCommand(versionCommand(a))

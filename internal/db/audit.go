@@ -1,6 +1,7 @@
 package db
 
 import (
+	"context"
 	"encoding/json"
 	"time"
 
@@ -83,4 +84,11 @@ func (tx *Tx) AuditRecords(f AuditFilter, from AuditPosition, limit int) ([]Audi
 		ORDER BY at DESC, n DESC OFFSET $9 LIMIT $10`,
 		f.Account, f.Actor, f.Credential, f.Action, policy.Key(f.Target),
 		f.Since, zeronull.Timestamptz(f.Until), zeronull.Timestamptz(from.Time), from.Skip, limit)
+}
+
+// PruneAudit drops some of the records that are older than keep, and reports whether there were any.
+func (d *DB) PruneAudit(ctx context.Context, keep time.Duration) (bool, error) {
+	return d.prune(ctx, `
+		DELETE FROM audit WHERE (at, n) IN (SELECT at, n FROM audit WHERE at < now() - $1::interval ORDER BY at, n LIMIT 10000)
+		RETURNING true`, keep)
 }

@@ -37,7 +37,7 @@ func (d *DB) Load(ctx context.Context, each func(SkillVersion)) (*Update, error)
 				set_config('jit', 'off', true)`)
 		tx.queueUpdate(u, everyAccount)
 		tx.queueSkillVersions(each, `
-			SELECT s.id, s.account, `+versionColumns+`, v.body
+			SELECT `+skillVersionColumns+`
 			FROM skills s JOIN versions v ON v.key = s.key AND v.sort_key = s.face`)
 		return tx.commit()
 	})
@@ -61,7 +61,7 @@ func (d *DB) Since(ctx context.Context, from, seen Head, each func(SkillVersion)
 		tx.queueContinues(from, &continues)
 		tx.queueUpdate(u, from.Revision)
 		tx.queueSkillVersions(each, `
-			SELECT s.id, s.account, `+versionColumns+`, v.body
+			SELECT `+skillVersionColumns+`
 			FROM skills s, LATERAL (SELECT * FROM versions WHERE key = s.key AND sort_key = s.face OFFSET 0) v
 			WHERE s.key = ANY (ARRAY(SELECT unnest(skills) FROM changes WHERE revision > $1))`, from.Revision)
 		return tx.commit()

@@ -23,6 +23,7 @@ type ChangeTx struct {
 type changes struct {
 	skills, accounts []string
 	audit            []auditEntry
+	events           []Event
 }
 
 func (c *changes) any() bool { return len(c.skills)+len(c.accounts)+len(c.audit) > 0 }
@@ -82,6 +83,7 @@ func (tx *ChangeTx) advanceHead() error {
 		}
 	}
 	tx.queueAudit()
+	tx.queueEvents()
 	stamp := rand.Int64() //nolint:gosec // a stamp must differ between histories, not be secret
 	tx.exec(`
 		WITH advanced AS (UPDATE head SET revision = $1, stamp = $2, at = $3 WHERE only_row)

@@ -22,10 +22,13 @@ type Credential struct {
 	Claims    map[string]string
 	// Bootstrap marks the admin token that the server's settings, or its first start, made.
 	Bootstrap bool
+	// LastUsedAt may lag, and a catalog's copy of it is never brought up to date.
+	LastUsedAt zeronull.Timestamptz
 }
 
 //nolint:gosec // these are the names of columns
-const credentialColumns = `id, account, name, scopes, expires_at, hash, issuer, claims, bootstrap, created_at, created_by`
+const credentialColumns = `id, account, name, scopes, expires_at, hash, issuer, claims, bootstrap, created_at, created_by,
+	(SELECT used_at FROM credential_uses WHERE credential = id) AS last_used_at`
 
 // Caller returns who acts with the credential.
 func (c Credential) Caller() policy.Caller {
@@ -35,14 +38,14 @@ func (c Credential) Caller() policy.Caller {
 // Token returns a token as the API shows it.
 func (c Credential) Token() wire.Token {
 	return wire.Token{
-		ID: c.ID, Account: c.Account, Made: c.creation(),
+		ID: c.ID, Account: c.Account, Made: c.creation(), LastUsedAt: time.Time(c.LastUsedAt),
 		NewToken: wire.NewToken{Name: c.Name, Scopes: c.Scopes, ExpiresAt: time.Time(c.ExpiresAt)},
 	}
 }
 
 // Identity returns an identity as the API shows it.
 func (c Credential) Identity() wire.Identity {
-	return wire.Identity{ID: c.ID, Made: c.creation(), NewIdentity: wire.NewIdentity{
+	return wire.Identity{ID: c.ID, Made: c.creation(), LastUsedAt: time.Time(c.LastUsedAt), NewIdentity: wire.NewIdentity{
 		Account: c.Account, Name: c.Name, Issuer: string(c.Issuer), Claims: c.Claims, Scopes: c.Scopes, ExpiresAt: time.Time(c.ExpiresAt),
 	}}
 }

@@ -23,8 +23,9 @@ func (tx *Tx) Feed(last Head, start int64, after FeedPosition, limit int) (*Feed
 	tx.queueHead(&page.Head)
 	tx.queueContinues(last, &page.Continues)
 	queueRows(tx, &page.Skills, pgx.RowToStructByPos[FeedPosition], `
-		SELECT feed_revision, id FROM skills
-		WHERE feed_revision IS NOT NULL AND (feed_revision, key) > ($1, lower($2 COLLATE "C")) AND (discoverable OR feed_revision > $3)
+		SELECT feed_revision, id FROM skills s
+		WHERE feed_revision IS NOT NULL AND (feed_revision, key) > ($1, lower($2 COLLATE "C"))
+			AND (feed_revision > $3 OR discoverable AND NOT `+isBlocked+`)
 		ORDER BY feed_revision, key LIMIT $4`, after.Revision, after.ID, start, limit)
 	return page, tx.flush()
 }

@@ -27,10 +27,14 @@ type NewJob struct {
 func (tx *Tx) Enqueue(j NewJob) {
 	tx.exec(`
 		INSERT INTO jobs AS j (kind, key, account, low_priority, run_at) VALUES ($1, $2, $3, $4, coalesce($5, now()) + $6::interval)
-		ON CONFLICT (kind, key) DO UPDATE
-			SET low_priority = $4, run_at = least(j.run_at, excluded.run_at), rerun_at = least(j.rerun_at, excluded.run_at)`,
+		`+sooner,
 		j.Kind, j.Key, j.Account, j.LowPriority, zeronull.Timestamptz(j.RunAt), j.Delay)
 }
+
+// sooner ends every INSERT INTO jobs AS j that asks for a run.
+const sooner = `
+	ON CONFLICT (kind, key) DO UPDATE
+		SET low_priority = excluded.low_priority, run_at = least(j.run_at, excluded.run_at), rerun_at = least(j.rerun_at, excluded.run_at)`
 
 // cancelJob also stops the job if it is running, as its lease is gone.
 func (tx *Tx) cancelJob(kind, key string) {

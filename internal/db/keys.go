@@ -66,7 +66,7 @@ func (tx *Tx) dropUnusedKeyDocuments(urls []string) {
 // key document than the one that is now at its URL.
 func (tx *Tx) StaleVersions(k KeyDocument) (stale []SkillVersion, err error) {
 	tx.queueSkillVersions(func(row SkillVersion) { stale = append(stale, row) }, `
-		SELECT s.id, s.account, `+versionColumns+`, v.body FROM versions v JOIN skills s USING (key)
+		SELECT `+skillVersionColumns+` FROM versions v JOIN skills s USING (key)
 		WHERE v.key_url = $1 AND v.key_url <> '' AND v.key_digest <> $2 LIMIT 100`, k.URL, k.Digest)
 	err = tx.flush()
 	return stale, err

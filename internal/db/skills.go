@@ -1,6 +1,10 @@
 package db
 
-import "github.com/jackc/pgx/v5"
+import (
+	"cmp"
+
+	"github.com/jackc/pgx/v5"
+)
 
 // A Skill is an id and its owner. It stays when all its versions are deleted.
 type Skill struct {
@@ -12,15 +16,22 @@ type Skill struct {
 	Default string
 	// Versions counts those that are not deleted.
 	Versions int
-	// Discoverable says that anonymous callers find the skill in lists.
+	// Discoverable says that anonymous callers find the skill in lists, unless it is blocked.
 	Discoverable bool
+	// OwnBlock and AccountBlock are the reasons of its block and of its account's, or empty. Saving leaves them alone.
+	OwnBlock, AccountBlock string
 	// Announce, on saving, says that what they find has changed, which wakes the feed.
 	Announce bool `db:"-"`
 }
 
+// Block returns why the skill is blocked, or "" if it isn't.
+func (s *Skill) Block() string { return cmp.Or(s.OwnBlock, s.AccountBlock) }
+
 func (tx *Tx) queueSkills(out *[]*Skill, keys []string) {
 	queueRows(tx, out, pgx.RowToAddrOfStructByPos[Skill], `
-		SELECT key, id, account, face, versions, discoverable FROM skills WHERE key = ANY ($1)`, keys)
+		SELECT key, id, account, face, versions, discoverable,
+			coalesce(block_reason, ''), coalesce((SELECT block_reason FROM accounts WHERE name = account), '')
+		FROM skills WHERE key = ANY ($1)`, keys)
 }
 
 // SaveSkills inserts or updates skills.
@@ -59,6 +70,33 @@ func (tx *Tx) History(key, only string) (*History, error) {
 	h := &History{}
 	var skills []*Skill
 	tx.queueSkills(&skills, []string{key})
+	tx.queueHistory(h, key, only)
+	err := tx.flush()
+	if len(skills) > 0 {
+		h.Skill = skills[0]
+	}
+	return h, err
+}
+
+// Histories reads the whole histories of some skills, in one round trip. It returns them by key.
+func (tx *Tx) Histories(keys []string) (map[string]*History, error) {
+	var skills []*Skill
+	tx.queueSkills(&skills, keys)
+	histories := map[string]*History{}
+	for _, key := range keys {
+		if histories[key] == nil {
+			histories[key] = &History{}
+			tx.queueHistory(histories[key], key, "")
+		}
+	}
+	err := tx.flush()
+	for _, sk := range skills {
+		histories[sk.Key].Skill = sk
+	}
+	return histories, err
+}
+
+func (tx *Tx) queueHistory(h *History, key, only string) {
 	if only == "" {
 		queueRows(tx, &h.Versions, scanVersion, `
 			SELECT `+versionColumns+`, NULL::bytea FROM versions v WHERE key = $1 AND status <> 'deleted' ORDER BY sort_key DESC`, key)
@@ -71,21 +109,14 @@ func (tx *Tx) History(key, only string) (*History, error) {
 	queueRows(tx, &h.Grants, pgx.RowToStructByName[Grant], `
 		SELECT g.id, g.account, g.grantee, g.skill, g.created_at, g.created_by
 		FROM skills s JOIN grants g ON g.account = s.account AND g.skill IN ('', s.id) WHERE s.key = $1`, key)
-	if err := tx.flush(); err != nil {
-		return nil, err
-	}
-	if len(skills) > 0 {
-		h.Skill = skills[0]
-	}
-	return h, nil
 }
 
 // PublishState is what is stored that bears on some publishes.
 type PublishState struct {
-	Live        []string // the credentials that may still act
-	StoredBytes map[string]int64
-	Reserved    map[string]string // prefix → account, for at least the prefixes of the keys
-	Skills      []*Skill
+	Live     []string // the credentials that may still act
+	Accounts map[string]Account
+	Reserved map[string]string // prefix → account, for at least the prefixes of the keys
+	Skills   []*Skill
 	// Versions has, for each candidate, its skill's default version, the version with its number, and the
 	// highest live stable version below it. The last two have bodies. Skills of other accounts have none here.
 	Versions []*Version
@@ -93,9 +124,9 @@ type PublishState struct {
 
 // PublishState reads, in one round trip, the state for candidates given by their keys and sort keys.
 func (tx *Tx) PublishState(credentials, accounts, keys, sortKeys []string) (*PublishState, error) {
-	state := &PublishState{StoredBytes: map[string]int64{}, Reserved: map[string]string{}}
+	state := &PublishState{Accounts: map[string]Account{}, Reserved: map[string]string{}}
 	tx.queueLive(&state.Live, credentials)
-	queueMap(tx, state.StoredBytes, `SELECT name, stored_bytes FROM accounts WHERE name = ANY ($1)`, accounts)
+	queueEach(tx, func(a Account) { state.Accounts[a.Name] = a }, `SELECT `+accountColumns+` FROM accounts WHERE name = ANY ($1)`, accounts)
 	tx.queueReserved(state.Reserved, keys)
 	tx.queueSkills(&state.Skills, keys)
 	queueRows(tx, &state.Versions, scanVersion, `

@@ -59,6 +59,23 @@ func (d *DB) Write(ctx context.Context, fn func(*Tx) error) error {
 	})
 }
 
+// Save is Write for statements whose results aren't needed.
+func (d *DB) Save(ctx context.Context, queue func(*Tx)) error {
+	return d.Write(ctx, func(tx *Tx) error {
+		queue(tx)
+		return nil
+	})
+}
+
+// prune runs a DELETE that returns a column and takes an age, and reports whether it deleted anything.
+func (d *DB) prune(ctx context.Context, sql string, keep time.Duration) (deleted bool, err error) {
+	err = d.Write(ctx, func(tx *Tx) error {
+		deleted, err = tx.queryAny(sql, keep)
+		return err
+	})
+	return deleted, err
+}
+
 func (tx *Tx) beginWrite() {
 	tx.batch.Queue(`BEGIN ISOLATION LEVEL READ COMMITTED`)
 	// The server gives up on a replica that is cut off while it holds a lock.

@@ -40,8 +40,11 @@ func (v Verification) trustJSON() string {
 type SkillVersion struct {
 	ID      string
 	Account string
+	Blocked bool
 	Version
 }
+
+const skillVersionColumns = `s.id, s.account, ` + isBlocked + `, ` + versionColumns + `, v.body`
 
 const versionColumns = `v.key, v.sort_key, v.version, v.status, v.yanked_by, v.access, v.reason, v.prior_status,
 	v.digest, coalesce(octet_length(v.body), 0), v.trust, v.key_url, v.key_digest, v.published_at`
@@ -62,7 +65,7 @@ func scanVersion(row pgx.CollectableRow) (*Version, error) {
 func (tx *Tx) queueSkillVersions(each func(SkillVersion), sql string, args ...any) {
 	tx.batch.Queue(sql, args...).Query(func(rows pgx.Rows) error {
 		var row SkillVersion
-		_, err := pgx.ForEachRow(rows, append([]any{&row.ID, &row.Account}, row.fields()...), func() error {
+		_, err := pgx.ForEachRow(rows, append([]any{&row.ID, &row.Account, &row.Blocked}, row.fields()...), func() error {
 			each(row)
 			row = SkillVersion{}
 			return nil
@@ -71,21 +74,23 @@ func (tx *Tx) queueSkillVersions(each func(SkillVersion), sql string, args ...an
 	})
 }
 
-// ReadBody fills in the body of a version that this transaction has read.
-func (tx *Tx) ReadBody(v *Version) error {
-	tx.queueValue(&v.Body, `SELECT body FROM versions WHERE key = $1 AND sort_key = $2`, v.Key, v.SortKey)
+// ReadBody fills in the bodies of versions that this transaction has read.
+func (tx *Tx) ReadBody(versions ...*Version) error {
+	for _, v := range versions {
+		tx.queueValue(&v.Body, `SELECT body FROM versions WHERE key = $1 AND sort_key = $2`, v.Key, v.SortKey)
+	}
 	return tx.flush()
 }
 
-// AddVersions inserts new, active versions of skills that are saved.
+// AddVersions inserts new versions of skills that are saved.
 func (tx *ChangeTx) AddVersions(versions []*Version) {
 	keys := column(versions, func(v *Version) string { return v.Key })
 	tx.changeSkills(keys, `
 		INSERT INTO versions (
 			key, sort_key, version, access, digest, body, key_url, key_digest, trust, status, reason, yanked_by, prior_status, published_at)
-		SELECT key, sort_key, version, access, digest, body, key_url, key_digest, nullif(trust, '')::jsonb, 'active', '', '', '', $10
-		FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::bytea[], $7::text[], $8::text[], $9::text[])
-			AS n (key, sort_key, version, access, digest, body, key_url, key_digest, trust)`,
+		SELECT key, sort_key, version, access, digest, body, key_url, key_digest, nullif(trust, '')::jsonb, status, '', '', '', $11
+		FROM unnest($1::text[], $2::text[], $3::text[], $4::text[], $5::text[], $6::bytea[], $7::text[], $8::text[], $9::text[],
+			$10::text[]) AS n (key, sort_key, version, access, digest, body, key_url, key_digest, trust, status)`,
 		keys,
 		column(versions, func(v *Version) string { return v.SortKey }),
 		column(versions, func(v *Version) string { return v.Version }),
@@ -95,6 +100,7 @@ func (tx *ChangeTx) AddVersions(versions []*Version) {
 		column(versions, func(v *Version) string { return v.KeyURL }),
 		column(versions, func(v *Version) string { return v.KeyDigest }),
 		column(versions, func(v *Version) string { return v.trustJSON() }),
+		column(versions, func(v *Version) string { return string(v.Status) }),
 		tx.now)
 }
 
@@ -117,10 +123,14 @@ func (tx *ChangeTx) SaveProof(v *Version, storedDigest string) {
 // Erase removes all of some versions of one skill but their place in the order, and what was
 // derived from them in other tables.
 func (tx *ChangeTx) Erase(key string, versions []*Version) {
+	sortKeys := column(versions, func(v *Version) string { return v.SortKey })
 	tx.changeSkills([]string{key}, `
 		UPDATE versions SET status = 'deleted', version = '', reason = '', yanked_by = '', prior_status = '', access = '',
 			digest = '', body = NULL, trust = NULL, key_url = '', key_digest = ''
-		WHERE key = $1 AND sort_key = ANY ($2)`, key, column(versions, func(v *Version) string { return v.SortKey }))
+		WHERE key = $1 AND sort_key = ANY ($2)`, key, sortKeys)
+	tx.exec(`DELETE FROM reviews WHERE key = $1 AND sort_key = ANY ($2)`, key, sortKeys)
+	tx.exec(`DELETE FROM fetches WHERE key = $1 AND sort_key = ANY ($2)`, key, sortKeys)
+	tx.eraseEvents(key, column(versions, func(v *Version) string { return v.Version }))
 	tx.exec(`DELETE FROM embeddings WHERE key = $1 AND digest NOT IN (SELECT digest FROM versions WHERE key = $1)`, key)
 	tx.dropUnusedKeyDocuments(column(versions, func(v *Version) string { return v.KeyURL }))
 	tx.exec(`UPDATE source_skills SET entry_hash = '', validators = '{}' WHERE key = $1`, key)
@@ -129,7 +139,7 @@ func (tx *ChangeTx) Erase(key string, versions []*Version) {
 // DefaultVersions returns some skills at their default versions, with their bodies.
 func (tx *Tx) DefaultVersions(keys []string) (found []SkillVersion, err error) {
 	tx.queueSkillVersions(func(row SkillVersion) { found = append(found, row) }, `
-		SELECT s.id, s.account, `+versionColumns+`, v.body
+		SELECT `+skillVersionColumns+`
 		FROM skills s, LATERAL (SELECT * FROM versions WHERE key = s.key AND sort_key = s.face OFFSET 0) v WHERE s.key = ANY ($1)`, keys)
 	err = tx.flush()
 	return found, err

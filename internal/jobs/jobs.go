@@ -29,8 +29,9 @@ const (
 	workers = 4
 	// A failed job is retried after firstBackoff, and then after twice as long each time.
 	firstBackoff = time.Minute
-	// errorBackoff is the longest wait after a Handler's error.
-	errorBackoff = 5 * time.Minute
+	// errorBackoff is the longest wait after a Handler's error, and outageBackoff after the database's outage.
+	errorBackoff  = 5 * time.Minute
+	outageBackoff = 5 * time.Second
 )
 
 // A Handler does the job with a key. Its context ends if the lease is lost or the queue closes.
@@ -75,9 +76,23 @@ func (q *Queue) Close() {
 }
 
 // Handle runs the jobs of a kind as they fall due, until Close.
-func (q *Queue) Handle(kind string, handler Handler) {
+func (q *Queue) Handle(kind string, handler Handler) { q.HandleMany(kind, workers, handler) }
+
+// Schedule is Handle for a kind that has one job, which is due at once and then says when it is due again.
+func (q *Queue) Schedule(kind string, handler Handler) {
+	q.Handle(kind, handler)
+	enqueue := func(tx *db.Tx) { tx.Enqueue(db.NewJob{Kind: kind, Key: "all"}) }
+	q.work.Go(func() {
+		for more := true; more; {
+			more = q.db.Save(q.life, enqueue) != nil && Pause(q.life, idlePause)
+		}
+	})
+}
+
+// HandleMany is Handle for jobs that mostly wait, of which a replica may run many at once.
+func (q *Queue) HandleMany(kind string, atOnce int, handler Handler) {
 	q.handlers.Store(kind, handler)
-	places := make(chan struct{}, workers)
+	places := make(chan struct{}, atOnce)
 	q.work.Go(func() {
 		for Pause(q.life, idlePause) {
 			for q.life.Err() == nil {
@@ -134,7 +149,9 @@ func (q *Queue) run(job db.Job, handler Handler) error {
 		_, err := q.db.ExtendLease(after, job, 0)
 		return err
 	}
-	if q.report(job.Kind, err); err != nil {
+	if q.report(job.Kind, err); errors.Is(err, db.ErrUnavailable) {
+		result = Result{Again: outageBackoff, Failed: true}
+	} else if err != nil {
 		result = Result{Again: errorBackoff, Failed: true}
 	}
 	if result.Failed {

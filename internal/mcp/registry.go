@@ -48,8 +48,8 @@ func (r registry) Search(ctx context.Context, q tools.Query) ([]tools.Hit, int, 
 	return hits, listing.Total, nil
 }
 
-func (registry) Get(ctx context.Context, id, version string) (*client.Release, error) {
-	d, err := discover.Get(ctx, exchange(ctx).Session, id, version, "")
+func (r registry) Get(ctx context.Context, id, version string) (*client.Release, error) {
+	d, err := r.skills.Fetch(ctx, exchange(ctx).Session, id, version, "")
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,8 @@ type Report struct {
 	Edition  skill.Edition `json:"edition"`
 	Conforms bool          `json:"conforms"`
 	Findings []Finding     `json:"findings"`
+	// Guarded are the ids whose descriptors were not checked, as the site asks for a credential.
+	Guarded []string `json:"guarded,omitempty"`
 }
 
 // A Finding is the outcome of one check.
@@ -47,8 +49,9 @@ func (r *Report) add(check string, problems ...error) {
 }
 
 // Check examines an index as an anonymous consumer sees it, and every descriptor that it lists.
-// Verify checks a document's proof, and is used for the signed edition.
-func (c *Client) Check(ctx context.Context, indexURL string, verify func(context.Context, []byte) error) *Report {
+// A credential, if there is one, is for the descriptors that a stranger is refused. Verify checks a
+// document's proof, and is used for the signed edition.
+func (c *Client) Check(ctx context.Context, indexURL string, credential Credential, verify func(context.Context, []byte) error) *Report {
 	r := &Report{URL: indexURL, Edition: skill.Standard, Conforms: true}
 	resp, err := c.Get(ctx, Request{URL: indexURL, MaxBytes: maxIndexBytes, WireVersion: skill.Signed.Traits().WireVersion})
 	if r.add("the index can be fetched", err); err != nil {
@@ -79,12 +82,17 @@ func (c *Client) Check(ctx context.Context, indexURL string, verify func(context
 		return c.checkFilter(ctx, r, index, kind)
 	})...)
 	problems := each(index.Skills, func(entry skill.IndexEntry) error {
-		if err := c.checkDescriptor(ctx, r.Edition, entry, verify); err != nil {
+		if err := c.checkDescriptor(ctx, Site{r.Edition, credential}, entry, verify); err != nil {
 			return fmt.Errorf("%s: %w", entry.ID, err)
 		}
 		return nil
 	})
-	r.add(fmt.Sprintf("every descriptor is valid and agrees with its entry (%d)", len(index.Skills)), problems...)
+	for i, problem := range problems {
+		if errors.Is(problem, errGuarded) {
+			problems[i], r.Guarded = nil, append(r.Guarded, index.Skills[i].ID)
+		}
+	}
+	r.add(fmt.Sprintf("every descriptor is valid and agrees with its entry (%d)", len(index.Skills)-len(r.Guarded)), problems...)
 	return r
 }
 
@@ -110,7 +118,7 @@ func (c *Client) checkFilter(ctx context.Context, r *Report, whole *skill.Index,
 	query := u.Query()
 	query.Set("type", string(kind))
 	u.RawQuery = query.Encode()
-	filtered, _, err := c.Index(ctx, r.Edition, u.String(), Validators{})
+	filtered, _, err := c.Index(ctx, Site{Edition: r.Edition}, u.String(), Validators{})
 	if err != nil {
 		return fmt.Errorf("?type=%s: %w", kind, err)
 	}
@@ -134,22 +142,23 @@ func (c *Client) checkFilter(ctx context.Context, r *Report, whole *skill.Index,
 	return nil
 }
 
-func (c *Client) checkDescriptor(
-	ctx context.Context, edition skill.Edition, entry skill.IndexEntry, verify func(context.Context, []byte) error,
-) error {
-	resp, err := c.Descriptor(ctx, edition, entry, Validators{})
-	if policy.SightOf(edition, false, entry.Access) == policy.Listed {
-		if errors.Is(err, StatusError(http.StatusUnauthorized)) {
-			return nil
-		}
-		if err == nil {
-			return errors.New("it is restricted, so a stranger should get 401, and gets the descriptor")
-		}
+// errGuarded is no fault. The protocol's reference providers answer 401 for any descriptor that has auth.
+var errGuarded = errors.New("it needs a credential")
+
+func (c *Client) checkDescriptor(ctx context.Context, site Site, entry skill.IndexEntry, verify func(context.Context, []byte) error) error {
+	resp, err := c.Descriptor(ctx, Site{Edition: site.Edition}, entry, Validators{})
+	switch guarded := errors.Is(err, StatusError(http.StatusUnauthorized)); {
+	case guarded && site.Credential.Header == "":
+		return errGuarded
+	case guarded:
+		resp, err = c.Descriptor(ctx, site, entry, Validators{})
+	case err == nil && policy.SightOf(site.Edition, false, entry.Access) == policy.Listed:
+		return errors.New("it is restricted, so a stranger should get 401, and gets the descriptor")
 	}
 	if err != nil {
 		return err
 	}
-	if _, err := policy.Admit(edition, resp.Body); err != nil {
+	if _, err := policy.Admit(site.Edition, resp.Body); err != nil {
 		return err
 	}
 	return verify(ctx, resp.Body)

@@ -1,5 +1,6 @@
 // Package origin reaches providers' own sites: their indexes and descriptors, their proofs of a
-// domain, and their key documents. Every request that the registry makes goes through its Client.
+// domain, their key documents, their endpoints' ports and their webhooks. Every request that the
+// registry makes goes through its Client.
 package origin
 
 import (
@@ -14,6 +15,7 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
@@ -24,6 +26,7 @@ const (
 	requestTimeout = 30 * time.Second
 	dialTimeout    = 5 * time.Second
 	maxRedirects   = 3
+	userAgent      = "skill-registry"
 )
 
 // Options are a Client's settings.
@@ -64,14 +67,10 @@ func (c *Client) Trusting(urls []string) *http.Client {
 		}
 	}
 	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
-		dialer := net.Dialer{Timeout: dialTimeout}
-		if host, _, _ := net.SplitHostPort(address); !slices.Contains(trusted, host) {
-			dialer.Control = Guard(c.options.Allow)
+		if host, _, _ := net.SplitHostPort(address); slices.Contains(trusted, host) {
+			return c.dial(ctx, network, address, nil)
 		}
-		if c.options.Redirect != nil {
-			address = c.options.Redirect(address)
-		}
-		return dialer.DialContext(ctx, network, address)
+		return c.dial(ctx, network, address, Guard(c.options.Allow))
 	}
 	return &http.Client{
 		Timeout: requestTimeout,
@@ -82,6 +81,13 @@ func (c *Client) Trusting(urls []string) *http.Client {
 		},
 		CheckRedirect: checkRedirect,
 	}
+}
+
+func (c *Client) dial(ctx context.Context, network, address string, guard func(string, string, syscall.RawConn) error) (net.Conn, error) {
+	if c.options.Redirect != nil {
+		address = c.options.Redirect(address)
+	}
+	return (&net.Dialer{Timeout: dialTimeout, Control: guard}).DialContext(ctx, network, address)
 }
 
 type sameOriginKey struct{}
@@ -113,6 +119,7 @@ type Request struct {
 	SameOrigin bool
 	// WireVersion, if any, is sent as SSP-Supported-Versions.
 	WireVersion string
+	Credential  Credential
 }
 
 // A Response is the answer to a Request.
@@ -123,7 +130,7 @@ type Response struct {
 	Validators
 }
 
-// A StatusError is an answer other than 200 or 304.
+// A StatusError is an answer that is no success.
 type StatusError int
 
 func (e StatusError) Error() string {
@@ -139,7 +146,8 @@ func (c *Client) Get(ctx context.Context, r Request) (*Response, error) {
 	if body, own := stored.([]byte); own {
 		return &Response{Body: body}, nil
 	}
-	if r.SameOrigin {
+	authenticated := r.Credential.Header != "" && weborigin.Same(r.URL, r.Credential.Site)
+	if r.SameOrigin || authenticated {
 		ctx = context.WithValue(ctx, sameOriginKey{}, true)
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, r.URL, nil)
@@ -147,12 +155,15 @@ func (c *Client) Get(ctx context.Context, r Request) (*Response, error) {
 		return nil, errors.New("the URL is malformed")
 	}
 	for name, value := range map[string]string{
-		"User-Agent": "skill-registry", "Accept": "application/json, */*;q=0.5", "SSP-Supported-Versions": r.WireVersion,
+		"User-Agent": userAgent, "Accept": "application/json, */*;q=0.5", "SSP-Supported-Versions": r.WireVersion,
 		"If-None-Match": r.ETag, "If-Modified-Since": r.LastModified,
 	} {
 		if value != "" {
 			req.Header.Set(name, value)
 		}
+	}
+	if authenticated {
+		req.Header.Set(r.Credential.Header, r.Credential.Value)
 	}
 	resp, err := c.http.Do(req)
 	if err != nil {

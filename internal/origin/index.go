@@ -33,25 +33,33 @@ func IndexURL(text string) (string, error) {
 	return u.String(), nil
 }
 
+// A Site is a provider's own, as one reader asks it.
+type Site struct {
+	Edition    skill.Edition
+	Credential Credential
+}
+
+func (s Site) request(url string, maxBytes int, known Validators) Request {
+	return Request{URL: url, MaxBytes: maxBytes, Validators: known, WireVersion: s.Edition.Traits().WireVersion, Credential: s.Credential}
+}
+
 // Index fetches an index. It is nil if the validators still hold.
-func (c *Client) Index(ctx context.Context, edition skill.Edition, url string, known Validators) (*skill.Index, Validators, error) {
-	resp, err := c.Get(ctx, Request{URL: url, MaxBytes: maxIndexBytes, Validators: known, WireVersion: edition.Traits().WireVersion})
+func (c *Client) Index(ctx context.Context, site Site, url string, known Validators) (*skill.Index, Validators, error) {
+	resp, err := c.Get(ctx, site.request(url, maxIndexBytes, known))
 	if err != nil || resp.NotModified {
 		return nil, known, err
 	}
-	index, err := parseIndex(edition, resp.Body)
+	index, err := parseIndex(site.Edition, resp.Body)
 	if err != nil {
 		return nil, known, fmt.Errorf("the index is invalid: %w", err)
 	}
-	return index, resp.Validators, edition.CheckCompatible(index.Protocol.Version, edition.Traits().ProtocolVersion)
+	return index, resp.Validators, site.Edition.CheckCompatible(index.Protocol.Version, site.Edition.Traits().ProtocolVersion)
 }
 
 // Descriptor fetches the descriptor of an index's entry, and checks that the two agree. It doesn't
 // validate the descriptor.
-func (c *Client) Descriptor(ctx context.Context, edition skill.Edition, entry skill.IndexEntry, known Validators) (*Response, error) {
-	resp, err := c.Get(ctx, Request{
-		URL: entry.DescriptorURL, MaxBytes: 2 * policy.MaxDescriptorBytes, Validators: known, WireVersion: edition.Traits().WireVersion,
-	})
+func (c *Client) Descriptor(ctx context.Context, site Site, entry skill.IndexEntry, known Validators) (*Response, error) {
+	resp, err := c.Get(ctx, site.request(entry.DescriptorURL, 2*policy.MaxDescriptorBytes, known))
 	if err != nil {
 		return nil, fmt.Errorf("fetch the descriptor: %w", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
@@ -110,10 +111,51 @@ func TestCheckNamesEachFault(t *testing.T) {
 				}
 				_, _ = w.Write(body)
 			})
-			report := local().Check(t.Context(), site+"/index", func(context.Context, []byte) error { return errors.New("bad proof") })
+			report := local().Check(t.Context(), site+"/index", origin.Credential{}, func(context.Context, []byte) error { return errors.New("bad proof") })
 			if text, _ := json.Marshal(report); report.Conforms != (fault == "") || !strings.Contains(string(text), want) {
 				t.Errorf("want %q in %s", want, text)
 			}
 		})
+	}
+}
+
+func TestCheckAcceptsASiteThatGuardsItsDescriptors(t *testing.T) {
+	body := examples.Descriptors(skill.Standard)[0]
+	var entry skill.IndexEntry
+	if err := json.Unmarshal(body, &entry); err != nil {
+		t.Fatal(err)
+	}
+	site := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		e := entry
+		e.DescriptorURL = "http://" + r.Host + "/skill"
+		index := skill.Index{Protocol: skill.Protocol{Version: "1.0.0"}, Provider: skill.Provider{Name: "Acme"}, Skills: []skill.IndexEntry{}}
+		if kind := r.URL.Query().Get("type"); kind == "" || kind == string(e.CapabilityType) {
+			index.Skills = append(index.Skills, e)
+		}
+		switch {
+		case r.URL.Path != "/skill":
+			_ = json.NewEncoder(w).Encode(index)
+		case r.Header.Get("X-Key") == "right":
+			_, _ = w.Write(body)
+		default:
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+	})
+	for key, want := range map[string]string{"": "true 1", "right": "true 0", "wrong": "false 0"} {
+		var credential origin.Credential
+		if key != "" {
+			credential = origin.Credential{Site: site, Header: "X-Key", Value: key}
+		}
+		if report := local().Check(t.Context(), site+"/index", credential, nil); fmt.Sprint(report.Conforms, len(report.Guarded)) != want {
+			t.Errorf("with the key %q: got %+v, want %s for whether it conforms and how many were left out", key, report, want)
+		}
+	}
+}
+
+func TestAProbeObeysTheOutboundRule(t *testing.T) {
+	site := serve(t, http.NotFound)
+	if err := origin.New(origin.Options{}).Probe(t.Context(), site); !errors.Is(err, origin.ErrNotPublic) {
+		t.Errorf("loopback, without leave: %v", err)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/service"
 	"github.com/skillregistry/skill-registry/internal/service/accounts"
 	"github.com/skillregistry/skill-registry/internal/service/meaning"
+	"github.com/skillregistry/skill-registry/internal/service/publish"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 )
@@ -41,6 +42,9 @@ type Config struct {
 	SearchModel     string
 	EmbeddingsURL   string
 	EmbeddingsKey   string
+	RequireReview   bool
+	ProbeInterval   time.Duration
+	AuditRetention  time.Duration
 
 	Log *slog.Logger
 	// Outbound, if set, replaces the client for other sites. Tests point it at servers of their own.
@@ -90,7 +94,10 @@ func (c *Config) onLoopback() bool {
 
 // parse checks every setting, before anything is started.
 func (c *Config) parse() (p proxy.Config, s service.Options, err error) {
-	s = service.Options{Quota: c.AccountQuota, Log: c.Log, Outbound: c.Outbound}
+	s = service.Options{
+		Rules:         publish.Rules{Quota: c.AccountQuota, RequireReview: c.RequireReview},
+		ProbeInterval: c.ProbeInterval, AuditRetention: c.AuditRetention, Log: c.Log, Outbound: c.Outbound,
+	}
 	var badURL, badProxies, badEdition, badIssuers, badModel error
 	p.PublicURL, badURL = proxy.ParsePublicURL(c.PublicURL)
 	p.Trusted, badProxies = proxy.ParseRanges("--trusted-proxies", c.TrustedProxies)

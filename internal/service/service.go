@@ -6,6 +6,9 @@
 //   - publish: validating and publishing, with trust for the signed edition's proofs
 //   - lifecycle: deprecating, yanking, erasing and transferring
 //   - sharing: grants
+//   - moderation: reviews and blocks
+//   - webhooks: telling other servers of changes
+//   - usage, health: counting fetches, and probing endpoints
 //   - accounts: accounts, with their tokens, identities and prefixes
 //   - domains, sources: proving a domain, and following an index
 //   - audit: reading the audit log
@@ -20,7 +23,6 @@ package service
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -33,18 +35,24 @@ import (
 	"github.com/skillregistry/skill-registry/internal/service/auth"
 	"github.com/skillregistry/skill-registry/internal/service/discover"
 	"github.com/skillregistry/skill-registry/internal/service/domains"
+	"github.com/skillregistry/skill-registry/internal/service/health"
 	"github.com/skillregistry/skill-registry/internal/service/meaning"
 	"github.com/skillregistry/skill-registry/internal/service/publish"
 	"github.com/skillregistry/skill-registry/internal/service/sources"
 	"github.com/skillregistry/skill-registry/internal/service/trust"
+	"github.com/skillregistry/skill-registry/internal/service/usage"
+	"github.com/skillregistry/skill-registry/internal/service/webhooks"
 	"github.com/skillregistry/skill-registry/skill"
 )
 
 // Options are a Service's settings.
 type Options struct {
 	Edition skill.Edition
-	// Quota is the most bytes that an account may store. 0 is no limit.
-	Quota int64
+	publish.Rules
+	// ProbeInterval is the time between rounds of health probes. 0 is none.
+	ProbeInterval time.Duration
+	// AuditRetention is how long audit records are kept. 0 is for ever.
+	AuditRetention time.Duration
 	// Issuers verifies JWTs. Nil trusts no issuer.
 	Issuers *oidc.Issuers
 	// Outbound reaches providers' sites.
@@ -62,18 +70,18 @@ type Service struct {
 	Publisher *publish.Service
 	Domains   *domains.Service
 	Sources   *sources.Service
+	Webhooks  *webhooks.Service
+	Usage     *usage.Counter
 
 	catalog *catalog.Catalog
 	queue   *jobs.Queue
 	meaning *meaning.Service // nil with no model
+	health  *health.Service  // nil with no probes
 }
 
 // Open loads the catalog of a migrated database. It refuses one that was started as another edition.
 func Open(ctx context.Context, database *db.DB, o Options) (*Service, error) {
-	err := database.Write(ctx, func(tx *db.Tx) error {
-		tx.Enqueue(db.NewJob{Kind: tidyJob, Key: "all", Delay: tidyInterval})
-		return checkEdition(tx, o.Edition)
-	})
+	err := database.Write(ctx, func(tx *db.Tx) error { return checkEdition(tx, o.Edition) })
 	if err != nil {
 		return nil, err
 	}
@@ -82,27 +90,22 @@ func Open(ctx context.Context, database *db.DB, o Options) (*Service, error) {
 		return nil, err
 	}
 	s.queue = jobs.New(database, o.Log)
-	s.Auth = auth.New(database, s.catalog, o.Issuers)
+	s.Usage = usage.Start(database, o.Log)
+	s.Auth = auth.New(database, s.catalog, o.Issuers, s.Usage.Used)
 	if o.Model != nil {
 		s.meaning = meaning.Start(ctx, o.Model, database, s.catalog, s.queue, o.Log)
 	}
-	s.Discover = discover.New(s.meaning)
-	s.Publisher = publish.New(database, o.Edition, o.Quota, trust.New(database, o.Edition, o.Outbound, s.queue))
+	if o.ProbeInterval > 0 {
+		s.health = health.Start(database, s.catalog, o.Outbound, s.queue, o.ProbeInterval)
+	}
+	s.Discover = discover.New(s.meaning, s.Usage, s.health != nil)
+	s.Publisher = publish.New(database, o.Edition, o.Rules, trust.New(database, o.Edition, o.Outbound, s.queue))
 	s.Domains = domains.New(s.Auth, o.Outbound, s.queue)
 	s.Sources = sources.New(s.Auth, s.Publisher, o.Outbound, s.queue, o.Log)
-	s.queue.Handle(tidyJob, func(ctx context.Context, _ string) (jobs.Result, error) {
-		err := errors.Join(database.PruneChanges(ctx, logRetention), database.TidyKeyDocuments(ctx), database.EnqueueMissing(ctx))
-		return jobs.Result{Again: tidyInterval}, err
-	})
+	s.Webhooks = webhooks.New(database, o.Edition, o.Outbound, s.queue)
+	s.queue.Schedule(tidyJob, tidy(database, o.AuditRetention))
 	return s, nil
 }
-
-const (
-	tidyJob      = "tidy"
-	tidyInterval = 10 * time.Minute
-	// logRetention is how long the change log, and so a feed's cursor, is kept.
-	logRetention = 30 * 24 * time.Hour
-)
 
 func checkEdition(tx *db.Tx, edition skill.Edition) error {
 	stored, err := tx.Setting("edition", string(edition))
@@ -118,7 +121,11 @@ func (s *Service) Close() {
 	if s.meaning != nil {
 		s.meaning.Close()
 	}
+	if s.health != nil {
+		s.health.Close()
+	}
 	s.queue.Close()
+	s.Usage.Close()
 	s.Publisher.Close()
 	s.catalog.Close()
 }

@@ -40,6 +40,17 @@ func (s *story) writes() []write {
 	}
 }
 
+// events returns what a webhook must be told of each write.
+func (s *story) events() [][]string {
+	about := func(kind, name, version string) string {
+		return "skill." + kind + " " + s.prefix + name + " " + version
+	}
+	return [][]string{
+		{about("published", "a", "1.0.0"), about("published", "b", "1.0.0"), about("published", "c", "1.0.0")},
+		{about("published", "a", "1.1.0")}, {about("yanked", "a", "1.1.0")}, {about("deleted", "b", "1.0.0")},
+	}
+}
+
 // facts returns what factsQuery must find after the first n writes.
 func (s *story) facts(n int) []string {
 	var facts []string

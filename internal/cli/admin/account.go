@@ -29,25 +29,37 @@ func (a *app) accountCommand() *cobra.Command {
 		a.noteForeign(account.ForeignIDs)
 		a.Note("Give it a token: registry token create NAME --account %s --scope read,publish,manage", account.Name)
 	})
-	setDisabled := func(disabled bool, cmd *cobra.Command) *cobra.Command {
-		return accounts.ItemCommand(cmd, func(ctx context.Context, c *client.Client, args []string) (*wire.Account, error) {
-			return c.UpdateAccount(ctx, args[0], wire.AccountChange{Disabled: &disabled})
-		}, func(account *wire.Account) { a.Say("The account %s is now %s", account.Name, accountStatus(account)) })
+	update := func(change *wire.AccountChange, use, short string) *cobra.Command {
+		return accounts.ItemCommand(&cobra.Command{Use: use + " NAME", Short: short},
+			func(ctx context.Context, c *client.Client, args []string) (*wire.Account, error) {
+				return c.UpdateAccount(ctx, args[0], *change)
+			}, func(account *wire.Account) { a.Say("The account %s is now %s", account.Name, accountStatus(account)) })
 	}
+	blocking := &wire.AccountChange{Blocked: new(true)}
+	block := update(blocking, "block", "Disable an account, and take all of its skills down (moderators)")
+	block.Flags().StringVar(&blocking.Reason, "reason", "", "the `TEXT` that its skills' consumers are told")
 	return a.Parent(&cobra.Command{
 		Use:   "account",
-		Short: "Create, list and disable accounts (admins)",
+		Short: "Create, list, disable and block accounts (admins)",
 		Long:  "An account owns skills and credentials. Accounts are never deleted.",
 		Example: `  registry account create acme
   registry account disable acme`,
 	}, create, accounts.ListCommand(),
-		setDisabled(true, &cobra.Command{Use: "disable NAME", Short: "Stop an account's credentials and sources, and leave its skills"}),
-		setDisabled(false, &cobra.Command{Use: "enable NAME", Short: "Let a disabled account act again"}))
+		update(&wire.AccountChange{Disabled: new(true)}, "disable", "Stop an account's credentials and sources, and leave its skills"),
+		update(&wire.AccountChange{Disabled: new(false)}, "enable", "Let a disabled account act again"),
+		update(&wire.AccountChange{Trusted: new(true)}, "trust", "Exempt an account's new versions from review"),
+		update(&wire.AccountChange{Trusted: new(false)}, "distrust", "Make an account's new versions wait for a review again"),
+		block, update(&wire.AccountChange{Blocked: new(false)}, "unblock", "Lift an account's block (moderators)"))
 }
 
 func accountStatus(account *wire.Account) string {
-	if account.Disabled {
+	switch {
+	case account.Blocked:
+		return "blocked"
+	case account.Disabled:
 		return "disabled"
+	case account.Trusted:
+		return "trusted"
 	}
 	return "enabled"
 }

@@ -16,6 +16,6 @@ func Commands(shared *command.App) []*cobra.Command {
 		a.loginCommand(), a.logoutCommand(), a.whoamiCommand(),
 		a.accountCommand(), a.tokenCommand(), a.identityCommand(),
 		a.grantCommand(), a.prefixCommand(), a.domainCommand(), a.transferCommand(),
-		a.auditCommand(),
+		a.webhookCommand(), a.auditCommand(),
 	}
 }

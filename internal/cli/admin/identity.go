@@ -19,7 +19,7 @@ func (a *app) identityCommand() *cobra.Command {
 		Names:   func(i wire.Identity) (string, string) { return i.ID, i.Name },
 		Columns: []string{"ID", "ACCOUNT", "NAME", "SCOPES", "EXPIRES", "ISSUER", "CLAIMS"},
 		Row: func(i wire.Identity) []string {
-			return []string{i.ID, i.Account, i.Name, formatScopes(i.Scopes), formatExpiry(i.ExpiresAt), i.Issuer, formatClaims(i.Claims)}
+			return []string{i.ID, i.Account, i.Name, formatScopes(i.Scopes), timeOrNever(i.ExpiresAt), i.Issuer, formatClaims(i.Claims)}
 		},
 	}
 	var flags credentialFlags

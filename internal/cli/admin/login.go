@@ -116,6 +116,6 @@ func (a *app) printIdentity(me *wire.Me, url, tokenFrom string) error {
 		{"Account:", me.Account},
 		{"Scopes:", formatScopes(me.Scopes)},
 		{"Credential:", me.Credential + ", from " + tokenFrom},
-		{"Expires:", formatExpiry(me.ExpiresAt)},
+		{"Expires:", timeOrNever(me.ExpiresAt)},
 	}, false)
 }

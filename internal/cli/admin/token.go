@@ -14,10 +14,11 @@ import (
 )
 
 const scopesHelp = `The scopes:
-  read     see own and granted private skills
-  publish  publish, deprecate and yank, and see own skills
-  manage   the account's credentials, grants, domains, sources, deletions and audit
-  admin    all of these, for every account
+  read      see own and granted private skills
+  publish   publish, deprecate and yank, and see own skills
+  manage    the account's credentials, grants, domains, sources, webhooks, deletions and audit
+  moderate  see, review and block every account's skills
+  admin     all of these, for every account
 
 A credential can't confer more scope, or a longer life, than it has itself.`
 
@@ -36,11 +37,11 @@ func (f *credentialFlags) addTo(cmd *cobra.Command) {
 
 func cascadeFlag(cmd *cobra.Command, options *client.RevokeOptions) {
 	cmd.Flags().BoolVar(&options.Cascade, "cascade", false,
-		"also remove the credentials, grants, prefixes, domains and sources that it made")
+		"also remove the credentials, grants, prefixes, domains, sources and webhooks that it made")
 }
 
 func formatScopes(scopes []wire.Scope) string { return command.Join(scopes, ",") }
-func formatExpiry(t time.Time) string         { return cmp.Or(command.FormatTime(t), "never") }
+func timeOrNever(t time.Time) string          { return cmp.Or(command.FormatTime(t), "never") }
 
 func (a *app) tokenCommand() *cobra.Command {
 	tokens := &command.Resource[wire.Token]{
@@ -53,9 +54,10 @@ func (a *app) tokenCommand() *cobra.Command {
 			return c.Tokens(ctx, account)
 		},
 		Names:   func(t wire.Token) (string, string) { return t.ID, t.Name },
-		Columns: []string{"ID", "ACCOUNT", "SCOPES", "CREATED", "EXPIRES", "NAME"},
+		Columns: []string{"ID", "ACCOUNT", "SCOPES", "CREATED", "LAST USED", "EXPIRES", "NAME"},
 		Row: func(t wire.Token) []string {
-			return []string{t.ID, t.Account, formatScopes(t.Scopes), command.FormatTime(t.CreatedAt), formatExpiry(t.ExpiresAt), t.Name}
+			created, used := command.FormatTime(t.CreatedAt), timeOrNever(t.LastUsedAt)
+			return []string{t.ID, t.Account, formatScopes(t.Scopes), created, used, timeOrNever(t.ExpiresAt), t.Name}
 		},
 	}
 	var flags credentialFlags
@@ -71,7 +73,7 @@ func (a *app) tokenCommand() *cobra.Command {
 		scopes := command.Convert[wire.Scope](flags.scopes)
 		return c.CreateToken(ctx, account, wire.NewToken{Name: args[0], Scopes: scopes, ExpiresAt: flags.expiresAt})
 	}, func(t *wire.Token) {
-		a.Note("Created the token %s for %s (expires: %s). Its secret is not shown again.", t.ID, t.Account, formatExpiry(t.ExpiresAt))
+		a.Note("Created the token %s for %s (expires: %s). Its secret is not shown again.", t.ID, t.Account, timeOrNever(t.ExpiresAt))
 		a.Say("%s", t.Token)
 	})
 	flags.addTo(create)

@@ -78,6 +78,27 @@ func (f secondsFlag) Set(text string) error {
 func (f secondsFlag) String() string { return strconv.Itoa(*f.seconds) }
 func (f secondsFlag) Type() string   { return "DURATION" }
 
+// Span is the value of a flag that takes a duration, or 0 to turn something off.
+func Span(d *time.Duration) pflag.Value { return spanFlag{d} }
+
+type spanFlag struct{ d *time.Duration }
+
+func (f spanFlag) Set(text string) (err error) {
+	if *f.d = 0; text != "0" && text != "0s" {
+		*f.d, err = parseSpan(text)
+	}
+	return err
+}
+
+func (f spanFlag) String() string {
+	if *f.d == 0 {
+		return "0"
+	}
+	return f.d.String()
+}
+
+func (f spanFlag) Type() string { return "DURATION" }
+
 // parseSpan reads a positive duration, as Go writes it or in whole days.
 func parseSpan(text string) (time.Duration, error) {
 	d, err := time.ParseDuration(text)

@@ -21,7 +21,9 @@ type Resource[T any] struct {
 	Noun, Plural string
 	List         func(*client.Client, context.Context, client.ListOptions) iter.Seq2[T, error]
 	// Names returns an item's id, and what else people may call it by.
-	Names   func(T) (id, name string)
+	Names func(T) (id, name string)
+	// Spell, if set, turns a name into the form in which the registry stores it.
+	Spell   func(string) string
 	Columns []string
 	Row     func(T) []string
 
@@ -87,7 +89,7 @@ func (r *Resource[T]) ItemCommand(
 // RemoveCommand makes a command that removes the item that its argument names.
 func (r *Resource[T]) RemoveCommand(cmd *cobra.Command, remove func(*client.Client, context.Context, string) error) *cobra.Command {
 	return r.Remote(cmd, func(ctx context.Context, c *client.Client, args []string) error {
-		id, err := r.find(ctx, c, args[0])
+		id, err := r.Find(ctx, c, args[0])
 		if err != nil {
 			return err
 		}
@@ -104,7 +106,7 @@ func (r *Resource[T]) Named(
 	call func(*client.Client, context.Context, string) (*T, error), verdict func(*T) bool,
 ) func(context.Context, *client.Client, []string) (*T, error) {
 	return func(ctx context.Context, c *client.Client, args []string) (*T, error) {
-		id, err := r.find(ctx, c, args[0])
+		id, err := r.Find(ctx, c, args[0])
 		if err != nil {
 			return nil, err
 		}
@@ -117,9 +119,13 @@ func (r *Resource[T]) Named(
 	}
 }
 
-// find returns the id of the one item that has text as its id or its name.
-func (r *Resource[T]) find(ctx context.Context, c *client.Client, text string) (string, error) {
+// Find returns the id of the one item that has text as its id or its name.
+func (r *Resource[T]) Find(ctx context.Context, c *client.Client, text string) (string, error) {
 	var ids []string
+	spelled := text
+	if r.Spell != nil {
+		spelled = r.Spell(text)
+	}
 	for item, err := range r.items(ctx, c) {
 		if err != nil {
 			return "", err
@@ -127,7 +133,7 @@ func (r *Resource[T]) find(ctx context.Context, c *client.Client, text string) (
 		switch id, name := r.Names(item); {
 		case id == text:
 			return id, nil
-		case name != "" && strings.EqualFold(name, text):
+		case name != "" && strings.EqualFold(name, spelled):
 			ids = append(ids, id)
 		}
 	}

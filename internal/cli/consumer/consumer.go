@@ -13,7 +13,7 @@ type app struct{ *command.App }
 func Commands(shared *command.App) []*cobra.Command {
 	a := &app{shared}
 	return []*cobra.Command{
-		a.searchCommand(), a.getCommand(), a.versionsCommand(), a.diffCommand(), a.watchCommand(),
+		a.searchCommand(), a.getCommand(), a.versionsCommand(), a.diffCommand(), a.statsCommand(), a.watchCommand(),
 		a.invokeCommand(), a.verifyCommand(), a.mcpCommand(),
 	}
 }

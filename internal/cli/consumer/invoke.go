@@ -75,6 +75,9 @@ func (a *app) invoke(ctx context.Context, args []string, f invokeFlags) error {
 		return err
 	}
 	if release != nil {
+		if err := release.Callable(); err != nil {
+			return err
+		}
 		release.Trust = nil // the proof is verified here, whatever the registry made of it
 		a.noteStanding(release)
 	}

@@ -38,6 +38,7 @@ A skill must have every --tag, and any one value of each other filter.`,
 	flags.StringSliceVar(&q.Accounts, "account", nil, "the `NAMES` of owning accounts")
 	flags.StringSliceVar(&q.Prefixes, "prefix", nil, "`PREFIXES` of the id")
 	flags.StringVar(&q.Trust, "trust", "", "in the signed edition, a trust `STATUS`: verified or unverified")
+	flags.StringVar(&q.Health, "health", "", "the endpoint's `HEALTH`, if the registry probes: reachable, unreachable or unknown")
 	flags.StringVar(&q.Protocol, "protocol", "", "only what a consumer of this protocol `VERSION` can use")
 	flags.StringVar(&q.Match, "match", "", "the `WAY` to search: words leaves meaning out (default: hybrid, if the registry has a model)")
 	flags.StringVar(&q.Cursor, "cursor", "", "go on from the `CURSOR` that an earlier page ended with")
@@ -113,6 +114,9 @@ func marks(details *wire.Details) string {
 	marks := []string{string(details.Status)}
 	if details.Trust != nil {
 		marks = append(marks, details.Trust.Status)
+	}
+	if details.Health == wire.Unreachable {
+		marks = append(marks, details.Health)
 	}
 	if details.Matched == wire.MatchedMeaning {
 		marks = append(marks, "by meaning")

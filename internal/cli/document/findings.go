@@ -15,6 +15,7 @@ import (
 const (
 	StatusValid     = "valid"
 	StatusPublished = "published"
+	StatusPending   = "pending"
 	StatusUnchanged = "unchanged"
 	StatusFailed    = "failed"
 )

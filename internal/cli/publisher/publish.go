@@ -91,6 +91,8 @@ func judgeResult(d document.Document, result wire.BatchResult) document.Outcome 
 	switch {
 	case result.Error != nil:
 		return d.Judge(result.ID, result.Version, document.StatusFailed, nil, result.Error)
+	case result.Status == http.StatusAccepted:
+		return d.Judge(result.ID, result.Version, document.StatusPending, result.Warnings, nil)
 	case result.Status == http.StatusCreated:
 		return d.Judge(result.ID, result.Version, document.StatusPublished, result.Warnings, nil)
 	default:

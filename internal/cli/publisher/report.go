@@ -62,8 +62,13 @@ func (a *app) record(r *report, o document.Outcome) {
 }
 
 func (r *report) label(status string) string {
-	if r.DryRun && status == document.StatusPublished {
+	switch {
+	case r.DryRun && status == document.StatusPublished:
 		return "would be published"
+	case r.DryRun && status == document.StatusPending:
+		return "would await review"
+	case status == document.StatusPending:
+		return "awaiting review"
 	}
 	return status
 }
@@ -76,7 +81,9 @@ func (a *app) conclude(r *report) error {
 		warnings += len(o.Warnings)
 	}
 	var parts []string
-	for _, status := range []string{document.StatusValid, document.StatusPublished, document.StatusUnchanged, document.StatusFailed} {
+	for _, status := range []string{
+		document.StatusValid, document.StatusPublished, document.StatusPending, document.StatusUnchanged, document.StatusFailed,
+	} {
 		if counts[status] > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", counts[status], r.label(status)))
 		}

@@ -44,6 +44,9 @@ func (s *server) invoke(ctx context.Context, request *sdk.CallToolRequest, in in
 	if err != nil {
 		return nil, err
 	}
+	if err := release.Callable(); err != nil {
+		return nil, err
+	}
 	c := &call{server: s, request: request, release: release, secrets: secretsOf(s.Credentials)}
 	_ = json.Unmarshal(release.Descriptor, &c.skill)
 	if err := s.permit(c.skill.ID, c.skill.Tags); err != nil {

@@ -60,6 +60,7 @@ type found struct {
 	Deprecated     bool                 `json:"deprecated,omitzero"`
 	VerifiedDomain string               `json:"verified_domain,omitzero"`
 	Trust          *wire.Trust          `json:"trust,omitzero"`
+	Health         string               `json:"health,omitzero"`
 	AuthType       skill.AuthType       `json:"auth_type,omitzero"`
 	NotAllowed     bool                 `json:"not_allowed,omitzero"`
 	Matched        string               `json:"matched,omitzero"`
@@ -78,7 +79,7 @@ func (s *Server) search(ctx context.Context, _ *sdk.CallToolRequest, in searchAr
 		skills[i] = found{
 			ID: hit.ID, Name: hit.Name, Description: shorten(hit.Description, descriptionLength), CapabilityType: hit.CapabilityType,
 			Version: hit.Version, Access: hit.Access, Deprecated: details.Status == wire.Deprecated, VerifiedDomain: details.VerifiedDomain,
-			Trust: details.Trust, AuthType: details.AuthType, NotAllowed: hit.NotAllowed, Matched: details.Matched,
+			Trust: details.Trust, Health: details.Health, AuthType: details.AuthType, NotAllowed: hit.NotAllowed, Matched: details.Matched,
 			Inputs: InputsOf(hit.Descriptor),
 		}
 	}

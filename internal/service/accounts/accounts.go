@@ -66,31 +66,3 @@ func add(tx *db.ChangeTx, by policy.Caller, name string) (wire.Account, error) {
 	}
 	return account, nil
 }
-
-// Update disables an account, which stops its credentials and sources and leaves its skills, or enables it again.
-func Update(ctx context.Context, s auth.Session, name string, change wire.AccountChange) (account wire.Account, err error) {
-	if err := s.Require(wire.ScopeAdmin); err != nil {
-		return account, err
-	}
-	if change.Disabled == nil {
-		return account, policy.Invalid("/disabled", "is required", "boolean", "missing")
-	}
-	if name == policy.AdminAccount && *change.Disabled {
-		const message = "the account admin can't be disabled, as it is the way back in: revoke its tokens instead"
-		return account, policy.Conflict("protected", message, "")
-	}
-	err = s.Change(ctx, func(tx *db.ChangeTx) error {
-		row, err := owned.NeedAccount(tx.Tx, name)
-		if err != nil {
-			return err
-		}
-		if row.Disabled != *change.Disabled {
-			row.Disabled = *change.Disabled
-			tx.SaveAccount(*row)
-			tx.Audit(s.Caller, map[bool]string{true: "account.disable", false: "account.enable"}[row.Disabled], name, name, nil)
-		}
-		account = row.Wire()
-		return nil
-	})
-	return account, err
-}

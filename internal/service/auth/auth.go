@@ -21,11 +21,12 @@ type Service struct {
 	db      *db.DB
 	catalog *catalog.Catalog
 	issuers *oidc.Issuers
+	used    func(credential string, at time.Time)
 }
 
-// New returns a Service. Nil issuers trusts no JWT.
-func New(database *db.DB, c *catalog.Catalog, issuers *oidc.Issuers) *Service {
-	return &Service{database, c, issuers}
+// New returns a Service. Nil issuers trusts no JWT. Used is told of every good credential, and must not wait.
+func New(database *db.DB, c *catalog.Catalog, issuers *oidc.Issuers, used func(credential string, at time.Time)) *Service {
+	return &Service{database, c, issuers, used}
 }
 
 // Credentials are what a request presents.
@@ -46,12 +47,18 @@ func (a *Service) Begin(ctx context.Context, credentials Credentials) (Session, 
 		return a.As(policy.Caller{}), nil
 	}
 	caller, err := a.authenticate(ctx, credentials)
-	if err == nil && caller.Expired(time.Now()) {
-		err = policy.BadCredential()
-	}
 	if err != nil {
 		return Session{}, err
 	}
+	return a.admit(caller)
+}
+
+func (a *Service) admit(caller policy.Caller) (Session, error) {
+	now := time.Now()
+	if caller.Expired(now) {
+		return Session{}, policy.BadCredential()
+	}
+	a.used(caller.Credential, now)
 	return a.As(caller), nil
 }
 
@@ -59,8 +66,8 @@ func (a *Service) Begin(ctx context.Context, credentials Credentials) (Session, 
 // checks the credential again. It spares a known token the wait for the catalog. If the request is
 // refused before that transaction, call Begin after all, so that a revoked token learns nothing else.
 func (a *Service) BeginUnconfirmed(ctx context.Context, credentials Credentials) (Session, error) {
-	if token := a.catalog.Token(HashToken(credentials.Secret)); token != nil && !token.Caller().Expired(time.Now()) {
-		return a.As(token.Caller()), nil
+	if token := a.catalog.Token(HashToken(credentials.Secret)); token != nil {
+		return a.admit(token.Caller())
 	}
 	return a.Begin(ctx, credentials)
 }

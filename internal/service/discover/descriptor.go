@@ -25,6 +25,15 @@ type Descriptor struct {
 	Body                 []byte
 }
 
+// Fetch is Get for a consumer, whose fetch counts as a use of the version.
+func (svc *Service) Fetch(ctx context.Context, s auth.Session, id, want, protocol string) (*Descriptor, error) {
+	d, err := Get(ctx, s, id, want, protocol)
+	if err == nil && (d.Status == wire.Active || d.Status == wire.Deprecated || d.Status == wire.Yanked) {
+		svc.usage.Fetched(policy.Key(d.ID), d.Version)
+	}
+	return d, err
+}
+
 // Get returns a version of a skill: the latest if want is empty, else that exact version, or the
 // highest in that range. If the consumer gives its protocol version, the descriptor must suit it.
 func Get(ctx context.Context, s auth.Session, id, want, protocol string) (*Descriptor, error) {
@@ -52,7 +61,7 @@ func get(ctx context.Context, s auth.Session, id string, choice choice) (d *Desc
 	switch {
 	case err != nil:
 		return nil, err
-	case e == nil && !choice.exact:
+	case e == nil && !choice.exact && !s.Catalog().IsBlocked(policy.Key(id)):
 		return nil, policy.NoSkill(id, choice.text)
 	case e != nil && (choice.text == "" || choice.exact && version.Names(choice.text, e.Version())):
 		if err := s.MayRead(sight, id, choice.text); err != nil {
@@ -73,6 +82,9 @@ func get(ctx context.Context, s auth.Session, id string, choice choice) (d *Desc
 		}
 		s.Catalog().Offer(v.Key, v.Digest, v.Body)
 		d = &Descriptor{h.Skill.ID, h.Skill.Account, v.Version, v.Status, v.Reason, v.Digest, v.Trust.At(time.Now()), v.Body}
+		if reason := h.Skill.Block(); reason != "" {
+			d.Status, d.Reason = wire.Blocked, reason
+		}
 		return nil
 	})
 	return d, err

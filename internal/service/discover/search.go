@@ -14,6 +14,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/service/auth"
 	"github.com/skillregistry/skill-registry/internal/service/meaning"
 	"github.com/skillregistry/skill-registry/internal/service/request"
+	"github.com/skillregistry/skill-registry/internal/service/usage"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
@@ -42,13 +43,17 @@ type Listing struct {
 	Match string
 }
 
-// A Service searches.
+// A Service searches, and counts fetches.
 type Service struct {
 	meaning *meaning.Service // nil if the registry has no model
+	usage   *usage.Counter
+	probed  bool
 }
 
-// New returns a Service. Without a meaning.Service it searches by words.
-func New(m *meaning.Service) *Service { return &Service{m} }
+// New returns a Service. Without a meaning.Service it searches by words. Probed says that the catalog knows endpoints' health.
+func New(m *meaning.Service, counter *usage.Counter, probed bool) *Service {
+	return &Service{m, counter, probed}
+}
 
 // A cursor is a place in a list. For a search it also holds all that the scores of its first page
 // depended on, so that a skill which hasn't changed keeps its place, whatever else is published.
@@ -64,7 +69,7 @@ type cursor struct {
 // Search returns the skills that the caller may see and that match: by rank if there is text, and
 // otherwise by id.
 func (svc *Service) Search(ctx context.Context, s auth.Session, ask Query) (Listing, error) {
-	q, err := ask.check(s.Edition())
+	q, err := ask.check(s.Edition(), svc.probed)
 	if err != nil {
 		return Listing{}, err
 	}
@@ -134,7 +139,7 @@ func Index(s auth.Session, account string, types []string) (Listing, error) {
 		}
 		filter.Accounts = []string{account}
 	}
-	q, err := (&Query{Filter: filter}).check(s.Edition())
+	q, err := (&Query{Filter: filter}).check(s.Edition(), false)
 	if err != nil {
 		return Listing{}, err
 	}
@@ -144,7 +149,7 @@ func Index(s auth.Session, account string, types []string) (Listing, error) {
 
 // Count counts the matches of a search by type, access and tag.
 func (svc *Service) Count(ctx context.Context, s auth.Session, ask Query) (*catalog.Counts, error) {
-	q, err := ask.check(s.Edition())
+	q, err := ask.check(s.Edition(), svc.probed)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +157,7 @@ func (svc *Service) Count(ctx context.Context, s auth.Session, ask Query) (*cata
 	return s.Catalog().Count(s.Caller, q)
 }
 
-func (ask *Query) check(edition skill.Edition) (*catalog.Query, error) {
+func (ask *Query) check(edition skill.Edition, probed bool) (*catalog.Query, error) {
 	q := &catalog.Query{Text: strings.TrimSpace(ask.Text), Filter: ask.Filter, Limit: ask.Limit}
 	if n := utf8.RuneCountInString(ask.Text); n > maxQueryLength {
 		most := fmt.Sprint(maxQueryLength, " characters")
@@ -185,6 +190,14 @@ func (ask *Query) check(edition skill.Edition) (*catalog.Query, error) {
 				"no trust filter", q.Trust)
 		}
 		if q.Trust, err = policy.OneOf("/trust", q.Trust, []string{wire.Verified, wire.Unverified}); err != nil {
+			return nil, err
+		}
+	}
+	if q.Health != "" {
+		if !probed {
+			return nil, policy.Invalid("/health", "needs a registry that runs with --probe-interval", "no health filter", q.Health)
+		}
+		if q.Health, err = policy.OneOf("/health", q.Health, []string{wire.Reachable, wire.Unreachable, wire.HealthUnknown}); err != nil {
 			return nil, err
 		}
 	}

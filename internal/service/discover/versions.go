@@ -23,36 +23,33 @@ func Versions(ctx context.Context, s auth.Session, id string, page request.Page)
 	if err != nil {
 		return nil, err
 	}
-	all, err := AllVersions(ctx, s, id)
+	h, err := readVisible(ctx, s, id)
 	if err != nil {
 		return nil, err
 	}
-	rest := slices.DeleteFunc(all, func(v wire.Version) bool { return below != "" && version.Key(v.Version) >= below })
-	cut := request.Cut("versions", rest, limit, func(v wire.Version) wire.Version { return v },
-		func(last wire.Version) any { return version.Key(last.Version) })
-	return &wire.VersionList{Versions: cut.Items, NextCursor: cut.NextCursor}, nil
+	rest := slices.DeleteFunc(h.Visible(), func(v *db.Version) bool { return below != "" && v.SortKey >= below })
+	cut := request.Cut("versions", rest, limit, h.Describe, func(last *db.Version) any { return last.SortKey })
+	return &wire.VersionList{Versions: cut.Items, NextCursor: cut.NextCursor, BlockReason: h.Skill.Block()}, nil
 }
 
 // AllVersions is Versions without pages.
-func AllVersions(ctx context.Context, s auth.Session, id string) ([]wire.Version, error) {
-	var h *history.History
-	err := s.Read(ctx, func(tx *db.Tx) (err error) {
-		h, err = history.Read(tx, s, id, "")
-		return err
-	})
+func AllVersions(ctx context.Context, s auth.Session, id string) (all []wire.Version, err error) {
+	h, err := readVisible(ctx, s, id)
 	if err != nil {
 		return nil, err
 	}
-	if h.Sight(h.Default) == policy.Hidden {
-		return nil, policy.NoSkill(id, "")
+	for _, v := range h.Visible() {
+		all = append(all, h.Describe(v))
 	}
-	var visible []wire.Version
-	for _, v := range h.Versions {
-		if h.Sight(v) != policy.Hidden {
-			visible = append(visible, h.Describe(v))
-		}
-	}
-	return visible, nil
+	return all, nil
+}
+
+func readVisible(ctx context.Context, s auth.Session, id string) (h *history.History, err error) {
+	err = s.Read(ctx, func(tx *db.Tx) error {
+		h, err = history.ReadVisible(tx, s, id)
+		return err
+	})
+	return h, err
 }
 
 // Diff compares two versions of a skill, each chosen as for Get. From is required.
@@ -117,6 +114,9 @@ func (c choice) only() string {
 
 // read returns the chosen version with its body, if the caller may read it. The id is as the caller spelled it.
 func (c choice) read(tx *db.Tx, s auth.Session, h *history.History, id string) (*db.Version, error) {
+	if err := h.Withheld(); err != nil {
+		return nil, err
+	}
 	v := h.Find(func(v *db.Version) bool {
 		switch {
 		case c.exact:

@@ -1,4 +1,5 @@
-// Package history reads a skill's versions from the database, as one caller may see them.
+// Package history reads a skill's versions from the database, as one caller may see them, and holds
+// what every change to them must record.
 package history
 
 import (
@@ -7,6 +8,7 @@ import (
 
 	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/internal/service/auth"
+	"github.com/skillregistry/skill-registry/internal/version"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
@@ -15,9 +17,10 @@ import (
 // A History is a skill as one caller may see it, judged by the grants that were read with it.
 type History struct {
 	*db.History
+	Caller policy.Caller
 	// Default is the version that gives the skill its access. It is nil if the skill has no version.
 	Default *db.Version
-	// Authorised says that the caller sees every version, whatever its access.
+	// Authorised says that the caller sees every approved version, whatever its access.
 	Authorised bool
 
 	edition skill.Edition
@@ -26,21 +29,51 @@ type History struct {
 // Read reads a skill, which may not exist. If only is not empty, it reads just the version with
 // that sort key and the default one.
 func Read(tx *db.Tx, s auth.Session, id, only string) (*History, error) {
-	h := &History{History: &db.History{}, edition: s.Edition()}
-	if !policy.IsID(id) {
-		return h, nil
+	stored := &db.History{}
+	if policy.IsID(id) {
+		var err error
+		if stored, err = tx.History(policy.Key(id), only); err != nil {
+			return nil, err
+		}
 	}
-	var err error
-	if h.History, err = tx.History(policy.Key(id), only); err != nil || h.Skill == nil {
-		return h, err
+	return SeenBy(s.Caller, s.Edition(), stored), nil
+}
+
+// ReadAll reads the skills with some keys, in one round trip, and returns them by key.
+func ReadAll(tx *db.Tx, s auth.Session, keys []string) (map[string]*History, error) {
+	stored, err := tx.Histories(keys)
+	all := map[string]*History{}
+	for key, h := range stored {
+		all[key] = SeenBy(s.Caller, s.Edition(), h)
+	}
+	return all, err
+}
+
+// SeenBy returns a stored history as a caller may see it.
+func SeenBy(caller policy.Caller, edition skill.Edition, stored *db.History) *History {
+	h := &History{History: stored, Caller: caller, edition: edition}
+	if h.Skill == nil {
+		return h
 	}
 	grants := make([]wire.Grant, len(h.Grants))
 	for i, grant := range h.Grants {
 		grants[i] = grant.Wire()
 	}
-	h.Authorised = s.Reach(grants).Covers(h.Skill.Account, h.Skill.Key)
+	h.Authorised = caller.Reach(grants).Covers(h.Skill.Account, h.Skill.Key)
 	h.Default = h.Find(func(v *db.Version) bool { return v.SortKey == h.Skill.Default })
-	return h, nil
+	return h
+}
+
+// ReadVisible reads a skill that the caller may see, and that no block keeps from them.
+func ReadVisible(tx *db.Tx, s auth.Session, id string) (*History, error) {
+	h, err := Read(tx, s, id, "")
+	if err != nil {
+		return nil, err
+	}
+	if h.Sight(h.Default) == policy.Hidden {
+		return nil, policy.NoSkill(id, "")
+	}
+	return h, h.Withheld()
 }
 
 // ReadOwn reads a skill that has versions, and that the caller may change.
@@ -49,10 +82,39 @@ func ReadOwn(tx *db.Tx, s auth.Session, id string) (*History, error) {
 	if err != nil {
 		return nil, err
 	}
-	if h.Default == nil {
-		return nil, policy.NoSkill(id, "")
+	return h, h.MayChange(h.Default, id, "")
+}
+
+// MayChange decides whether the caller may change a version, which may be nil. The id and the number are as they spelled them.
+func (h *History) MayChange(v *db.Version, id, number string) error {
+	if v == nil {
+		return policy.NoSkill(id, number)
 	}
-	return h, s.MayChange(h.Skill.Account, h.Sight(h.Default), id, "")
+	if err := h.Caller.MayChange(h.Skill.Account, h.Sight(v), id, number); err != nil {
+		return err
+	}
+	return h.Unblocked()
+}
+
+// Unblocked refuses any change to a blocked skill, whoever asks, so that the evidence stays.
+func (h *History) Unblocked() error {
+	if reason := h.Skill.Block(); reason != "" {
+		return h.Caller.Blocked(h.Skill.ID, reason)
+	}
+	return nil
+}
+
+// Withheld refuses a blocked skill to a caller who could otherwise see it, unless they moderate.
+func (h *History) Withheld() error {
+	if h.Caller.IsModerator() || h.Sight(h.Default) == policy.Hidden {
+		return nil
+	}
+	return h.Unblocked()
+}
+
+// Exact returns the version with a number, or nil.
+func (h *History) Exact(number string) *db.Version {
+	return h.Find(func(v *db.Version) bool { return version.Names(number, v.Version) })
 }
 
 // Find returns the highest version that matches, or nil.
@@ -66,10 +128,15 @@ func (h *History) Find(match func(*db.Version) bool) *db.Version {
 // Sight is how much of a version the caller gets. It is Hidden for nil, so that what is missing and
 // what is hidden take one path.
 func (h *History) Sight(v *db.Version) policy.Sight {
-	if v == nil || h.Default == nil {
+	if v == nil || h.Default == nil || v.Unapproved() && !h.Caller.SeesUnapproved(h.Skill.Account) {
 		return policy.Hidden
 	}
 	return policy.SightOf(h.edition, h.Authorised, h.Default.Access, v.Access)
+}
+
+// Visible returns the versions that are not hidden from the caller, highest first.
+func (h *History) Visible() []*db.Version {
+	return slices.DeleteFunc(slices.Clone(h.Versions), func(v *db.Version) bool { return h.Sight(v) == policy.Hidden })
 }
 
 // Describe returns a version as the caller is shown it.
@@ -82,18 +149,4 @@ func (h *History) Describe(v *db.Version) wire.Version {
 		out.Digest, out.Trust = v.Digest, v.Trust.At(time.Now())
 	}
 	return out
-}
-
-// SetDefault gives a skill its default version, and notes for the feed whether anonymous callers
-// could tell. Before is the default version as it was, or nil.
-func SetDefault(edition skill.Edition, sk *db.Skill, before, v *db.Version) {
-	discoverable := v.Live() && policy.SightOf(edition, false, v.Access) != policy.Hidden
-	same := before != nil && before.SortKey == v.SortKey && before.Status == v.Status && before.Reason == v.Reason
-	sk.Announce = sk.Announce || discoverable != sk.Discoverable || discoverable && !same
-	sk.Default, sk.Discoverable = v.SortKey, discoverable
-}
-
-// Audit records a change to one version. It names only the version, as the record outlives an erasure.
-func Audit(tx *db.ChangeTx, by policy.Caller, action string, sk *db.Skill, version string) {
-	tx.Audit(by, action, sk.Account, sk.ID, map[string]string{"version": version})
 }

@@ -18,7 +18,7 @@ func DeleteVersion(ctx context.Context, s auth.Session, target Target) error {
 	}
 	return editVersion(ctx, s, target, func(e *edit, v *db.Version) error {
 		history.Audit(e.tx, s.Caller, "skill.delete_version", e.Skill, v.Version)
-		return e.erase([]*db.Version{v}, target.Widen)
+		return e.erase([]*db.Version{v}, target.Widen, history.Event(wire.SkillDeleted, e.Default, v))
 	})
 }
 
@@ -33,11 +33,20 @@ func DeleteSkill(ctx context.Context, s auth.Session, id string) error {
 			return err
 		}
 		tx.Audit(s.Caller, "skill.delete", h.Skill.Account, h.Skill.ID, nil)
-		return newEdit(tx, s, h).erase(h.Versions, false)
+		return newEdit(tx, s, h).erase(h.Versions, false, history.SkillEvent(wire.SkillDeleted, h.Skill.Key, h.Default.Release, ""))
 	})
 }
 
-func (e *edit) erase(versions []*db.Version, widen bool) error {
+func (e *edit) erase(versions []*db.Version, widen bool, event db.Event) error {
+	event.Reason = "" // it is erased too
+	if len(versions) == len(e.Versions) {
+		for _, grant := range e.Grants {
+			if grant.Skill != "" {
+				event.Grantees = append(event.Grantees, grant.Grantee)
+			}
+		}
+	}
+	e.tx.Notify(event)
 	e.tx.Erase(e.Skill.Key, versions)
 	e.tx.AddStoredBytes(e.Skill.Account, -totalSize(versions))
 	for _, v := range versions {

@@ -40,11 +40,8 @@ func editVersion(ctx context.Context, s auth.Session, target Target, change func
 		if err != nil {
 			return err
 		}
-		v := h.Find(func(v *db.Version) bool { return version.Names(target.Version, v.Version) })
-		if v == nil {
-			return policy.NoSkill(target.ID, target.Version)
-		}
-		if err := s.MayChange(h.Skill.Account, h.Sight(v), target.ID, target.Version); err != nil {
+		v := h.Exact(target.Version)
+		if err := h.MayChange(v, target.ID, target.Version); err != nil {
 			return err
 		}
 		h.Authorised = true // whoever may change a version is shown the result

@@ -54,6 +54,9 @@ func FollowIndex(tx *db.ChangeTx, s auth.Session, id string, gone bool) (changed
 	if err != nil || h.Default == nil || !s.Owns(h.Skill.Account) {
 		return false, err
 	}
+	if err := h.Unblocked(); err != nil {
+		return false, err
+	}
 	e := newEdit(tx, s, h)
 	for _, v := range h.Versions {
 		switch {
@@ -74,8 +77,37 @@ func FollowIndex(tx *db.ChangeTx, s auth.Session, id string, gone bool) (changed
 	return true, e.saveDefault(!gone && e.before.PriorStatus != "")
 }
 
+// Settle gives a pending version the outcome of its review. Its publisher was warned if approving it widens the skill's access.
+func Settle(tx *db.ChangeTx, s auth.Session, h *history.History, v *db.Version, approved bool, reason string) error {
+	e := newEdit(tx, s, h)
+	if v.Status = wire.Active; !approved {
+		v.Status, v.Reason = wire.Rejected, reason
+	}
+	tx.SaveStatus(v)
+	err := e.saveDefault(true)
+	if approved {
+		tx.Notify(history.Event(wire.SkillPublished, e.Default, v))
+	}
+	return err
+}
+
+// statusChanges has what the audit log and webhooks call a change to each status.
+var statusChanges = map[wire.Status]struct {
+	action string
+	event  wire.EventType
+}{
+	wire.Active:     {"skill.restore", wire.SkillReinstated},
+	wire.Deprecated: {"skill.deprecate", wire.SkillDeprecated},
+	wire.Yanked:     {"skill.yank", wire.SkillYanked},
+}
+
 func (e *edit) saveStatus(v *db.Version) {
-	action := map[wire.Status]string{wire.Active: "skill.restore", wire.Deprecated: "skill.deprecate", wire.Yanked: "skill.yank"}[v.Status]
+	change := statusChanges[v.Status]
 	e.tx.SaveStatus(v)
-	history.Audit(e.tx, e.session.Caller, action, e.Skill, v.Version)
+	history.Audit(e.tx, e.session.Caller, change.action, e.Skill, v.Version)
+	current := &e.before
+	if v.Outranks(current.Release) { // it has come back, and gives the skill its access again
+		current = v
+	}
+	e.tx.Notify(history.Event(change.event, current, v))
 }

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/internal/service/auth"
@@ -28,9 +29,16 @@ func Transfer(ctx context.Context, s auth.Session, id, account string) error {
 		if h.Skill == nil {
 			return policy.NoSkill(id, "")
 		}
-		from := h.Skill.Account
-		if _, err := owned.NeedAccount(tx.Tx, account); err != nil || from == account {
+		if err := h.Unblocked(); err != nil {
 			return err
+		}
+		from := h.Skill.Account
+		to, err := owned.NeedAccount(tx.Tx, account)
+		if err != nil || from == account {
+			return err
+		}
+		if to.BlockReason != "" {
+			return policy.Conflict("blocked", fmt.Sprintf("the account %q is blocked, so it can't be given a skill", account), "")
 		}
 		if err := dropGrants(tx, s, h.Skill); err != nil {
 			return err
@@ -41,6 +49,9 @@ func Transfer(ctx context.Context, s auth.Session, id, account string) error {
 		}
 		h.Skill.Account = account
 		tx.SaveSkills(h.Skill)
+		if h.Default != nil {
+			tx.Notify(history.SkillEvent(wire.SkillTransferred, h.Skill.Key, h.Default.Release, ""))
+		}
 		return nil
 	})
 }

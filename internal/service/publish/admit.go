@@ -29,7 +29,7 @@ func (svc *Service) admit(ctx context.Context, sub *submission, descriptors [][]
 	outcomes, items := make([]Outcome, len(descriptors)), make([]*item, len(descriptors))
 	parallel.For(len(descriptors), func(i int) {
 		c, err := svc.admitOne(descriptors[i], max(faultsOfMany, faultsOfOne/len(descriptors)))
-		outcomes[i] = Outcome{wire.Published{ID: c.ID, Version: c.Version}, err}
+		outcomes[i] = Outcome{Published: wire.Published{ID: c.ID, Version: c.Version}, Err: err}
 		if err == nil {
 			items[i] = &item{c, &db.Version{
 				Key:     policy.Key(c.ID),

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -11,6 +12,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/diff"
 	"github.com/skillregistry/skill-registry/internal/parallel"
 	"github.com/skillregistry/skill-registry/internal/service/history"
+	"github.com/skillregistry/skill-registry/internal/service/owned"
 	"github.com/skillregistry/skill-registry/internal/version"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/wire"
@@ -29,6 +31,8 @@ type plan struct {
 	renewed []renewal
 	grown   map[string]int64 // bytes, by account
 	records []auditRecord
+	reviews []db.Review
+	events  []db.Event
 }
 
 const maxComparedBytes = 4 << 20
@@ -82,7 +86,7 @@ func (svc *Service) plan(tx *db.Tx, subs []*submission) (*plan, error) {
 		p.note(v)
 	}
 	for _, sub := range subs {
-		if _, exists := state.StoredBytes[sub.Account]; !exists {
+		if _, exists := state.Accounts[sub.Account]; !exists {
 			sub.err = policy.NotFound("account", sub.Account)
 		}
 		// Only the registry itself publishes without a credential.
@@ -115,6 +119,10 @@ func (p *plan) publish(sub *submission, it *item) error {
 	if err := sub.caller.MayPublish(sub.Account, it.ID, sk.Account, sk.ID, p.state.Reserved); err != nil {
 		return err
 	}
+	account := p.state.Accounts[sub.Account]
+	if reason := cmp.Or(sk.Block(), string(account.BlockReason)); reason != "" {
+		return sub.caller.Blocked(sk.ID, reason)
+	}
 	if stored := p.versions[v.Key][v.SortKey]; stored != nil {
 		return p.republish(sub, it, sk, stored)
 	}
@@ -132,20 +140,37 @@ func (p *plan) publish(sub *submission, it *item) error {
 	}
 	sk.Account = sub.Account
 	sk.Versions++
+	if p.svc.RequireReview && sub.caller.NeedsReview(account.Trusted) {
+		v.Status = wire.Pending
+	}
 	if current == nil || v.Outranks(current.Release) {
 		history.SetDefault(p.svc.edition, sk, current, v)
 	}
 	p.skills[v.Key], p.changed[v.Key] = sk, sk
 	p.note(v)
 	p.added = append(p.added, v)
-	p.records = append(p.records, auditRecord{sub.caller, "skill.publish", sk, it.Version})
+	p.announce(sub.caller, sk, v)
 	it.succeed(sub, sk, v, true)
 	return nil
+}
+
+// announce records a new version for the audit log and webhooks, and for moderators if it is pending.
+func (p *plan) announce(by policy.Caller, sk *db.Skill, v *db.Version) {
+	action, event := "skill.publish", history.Event(wire.SkillPublished, p.versions[v.Key][sk.Default], v)
+	if v.Status == wire.Pending {
+		review := db.Review{Owned: db.Owned{ID: owned.NewID("rev"), CreatedBy: by.Credential}, Key: v.Key, SortKey: v.SortKey}
+		action, event.Type, event.Review = "review.request", wire.ReviewRequested, review.ID
+		p.reviews = append(p.reviews, review)
+	}
+	p.records, p.events = append(p.records, auditRecord{by, action, sk, v.Version}), append(p.events, event)
 }
 
 func (p *plan) republish(sub *submission, it *item, sk *db.Skill, stored *db.Version) error {
 	if err := policy.MayRepublish(p.svc.edition, it.Candidate, stored.Release, stored.Body); err != nil {
 		return err
+	}
+	if stored.Status == wire.Rejected {
+		return policy.Rejected(stored.Version, stored.Reason)
 	}
 	if err := policy.CheckStrict(it.Warnings, sub.Strict); err != nil {
 		return err
@@ -154,16 +179,19 @@ func (p *plan) republish(sub *submission, it *item, sk *db.Skill, stored *db.Ver
 		if err := p.grow(sub, sk.Versions, v.Size-stored.Size); err != nil {
 			return err
 		}
+		if !policy.OnlyExtends(v.Body, stored.Body, v.Trust, stored.Trust, time.Now()) {
+			p.records = append(p.records, auditRecord{sub.caller, "skill.renew", sk, it.Version})
+		}
 		digest := stored.Digest
 		stored.Body, stored.Size, stored.Digest, stored.Verification = v.Body, v.Size, v.Digest, v.Verification
 		p.renewed = append(p.renewed, renewal{*stored, digest})
-		p.records = append(p.records, auditRecord{sub.caller, "skill.renew", sk, it.Version})
 	}
 	it.succeed(sub, sk, stored, false)
 	return nil
 }
 
 func (it *item) succeed(sub *submission, sk *db.Skill, v *db.Version, created bool) {
+	it.outcome.Trust = v.Trust
 	it.outcome.Published = wire.Published{
 		ID: sk.ID, Version: v.Version, Status: v.Status, Latest: sk.Default == v.SortKey && v.Live(),
 		Digest: v.Digest, Warnings: it.Warnings, DryRun: sub.DryRun, Created: created,
@@ -173,7 +201,7 @@ func (it *item) succeed(sub *submission, sk *db.Skill, v *db.Version, created bo
 func (p *plan) grow(sub *submission, versions, bytes int) error {
 	grown := p.grown[sub.Account] + int64(bytes)
 	if bytes > 0 {
-		if err := sub.caller.MayStore(versions, p.state.StoredBytes[sub.Account]+grown, p.svc.quota); err != nil {
+		if err := sub.caller.MayStore(versions, p.state.Accounts[sub.Account].StoredBytes+grown, p.svc.Quota); err != nil {
 			return err
 		}
 	}
@@ -184,7 +212,7 @@ func (p *plan) grow(sub *submission, versions, bytes int) error {
 // consequences warns of what a new version does to its skill, whose default version may be nil.
 func (p *plan) consequences(v, current *db.Version) (warnings []wire.Warning) {
 	switch {
-	case current == nil || current.Status == policy.Deleted:
+	case current == nil || current.Status == policy.Deleted || current.Unapproved():
 	case !v.Outranks(current.Release):
 		warnings = append(warnings, wire.Warning{
 			Code: wire.WarnNotLatest, Path: "/version",
@@ -230,6 +258,12 @@ func (p *plan) save(tx *db.ChangeTx) {
 	if len(p.added) > 0 {
 		tx.SaveSkills(slices.Collect(maps.Values(p.changed))...)
 		tx.AddVersions(p.added)
+	}
+	if len(p.reviews) > 0 {
+		tx.AddReviews(p.reviews)
+	}
+	for _, event := range p.events {
+		tx.Notify(event)
 	}
 	for _, r := range p.renewed {
 		tx.SaveProof(&r.version, r.storedDigest)

@@ -19,12 +19,20 @@ import (
 	"github.com/skillregistry/skill-registry/wire"
 )
 
+// Rules are the operator's settings for publishing.
+type Rules struct {
+	// Quota is the most bytes that an account may store. 0 is no limit.
+	Quota int64
+	// RequireReview makes new versions wait for a moderator.
+	RequireReview bool
+}
+
 // A Service publishes for one replica.
 type Service struct {
 	db      *db.DB
 	edition skill.Edition
-	quota   int64
-	trust   *trust.Service
+	Rules
+	trust *trust.Service
 
 	submissions chan *submission
 	// heavy has a place a core for admitting a large descriptor, which can take tens of megabytes.
@@ -36,10 +44,10 @@ type Service struct {
 	committer sync.WaitGroup
 }
 
-// New returns a Service, which commits until Close. Quota is the most bytes that an account may store, or 0.
-func New(database *db.DB, edition skill.Edition, quota int64, proofs *trust.Service) *Service {
+// New returns a Service, which commits until Close.
+func New(database *db.DB, edition skill.Edition, rules Rules, proofs *trust.Service) *Service {
 	svc := &Service{
-		db: database, edition: edition, quota: quota, trust: proofs,
+		db: database, edition: edition, Rules: rules, trust: proofs,
 		submissions: make(chan *submission), heavy: make(chan struct{}, runtime.GOMAXPROCS(0)), batches: make(chan struct{}, 2),
 	}
 	ctx, stop := context.WithCancel(context.Background())
@@ -72,7 +80,9 @@ func (o Options) Authorise(s auth.Session) (string, error) {
 // An Outcome is what became of one descriptor. If Err is set, only ID and Version may be.
 type Outcome struct {
 	wire.Published
-	Err error
+	// Trust is how the stored version's proof fares, in the signed edition.
+	Trust policy.Trust
+	Err   error
 }
 
 // A submission is one request's descriptors on their way to a commit.

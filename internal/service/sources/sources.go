@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/skillregistry/skill-registry/internal/db"
@@ -45,9 +46,11 @@ func Get(ctx context.Context, s auth.Session, id string) (wire.Source, error) {
 
 // NewSource asks to follow an index.
 type NewSource struct {
-	Account         request.Optional `json:"account"`
-	URL             string           `json:"url"`
-	IntervalSeconds int              `json:"interval_seconds"`
+	Account         request.Optional       `json:"account"`
+	URL             string                 `json:"url"`
+	IntervalSeconds int                    `json:"interval_seconds"`
+	Strict          string                 `json:"strict"`
+	Credential      *wire.SourceCredential `json:"credential"`
 }
 
 // Create starts to follow an index. Its first sync is due at once.
@@ -56,16 +59,13 @@ func Create(ctx context.Context, s auth.Session, ask NewSource) (wire.Source, er
 	if err != nil {
 		return wire.Source{}, err
 	}
-	source := db.Source{IntervalSeconds: cmp.Or(ask.IntervalSeconds, defaultInterval), Status: wire.SourceStatus{State: wire.SourcePending}}
+	source := db.Source{Status: wire.SourceStatus{State: wire.SourcePending}}
 	if source.URL, err = origin.IndexURL(ask.URL); err != nil {
 		return wire.Source{}, policy.Invalid("/url", err.Error(), "the URL of an index", "another value") // it may hold a password
 	}
-	if source.IntervalSeconds < leastInterval || source.IntervalSeconds > mostInterval {
-		expected := fmt.Sprintf("from %d to %d", leastInterval, mostInterval)
-		return wire.Source{}, policy.Invalid("/interval_seconds", "must be "+expected, expected, ask.IntervalSeconds)
-	}
-	// A source publishes, so making one confers that scope.
-	if _, err := s.Confer([]wire.Scope{wire.ScopePublish}, time.Time{}); err != nil {
+	interval := cmp.Or(ask.IntervalSeconds, defaultInterval)
+	settings := wire.SourceChange{IntervalSeconds: &interval, Strict: &ask.Strict, Credential: ask.Credential}
+	if err := configure(s, &source, settings); err != nil {
 		return wire.Source{}, err
 	}
 	err = s.Change(ctx, func(tx *db.ChangeTx) error {
@@ -78,6 +78,54 @@ func Create(ctx context.Context, s auth.Session, ask NewSource) (wire.Source, er
 		return owned.NeedNew(inserted, err, "the account already follows this index")
 	})
 	return source.Wire(), err
+}
+
+// Update changes a source's settings. Its next sync is due at once.
+func Update(ctx context.Context, s auth.Session, id string, change wire.SourceChange) (updated wire.Source, err error) {
+	account, err := s.ManagedAccount("")
+	if err != nil {
+		return updated, err
+	}
+	err = s.Change(ctx, func(tx *db.ChangeTx) error {
+		source, err := owned.Need(tx.Tx, db.Sources, account, id)
+		if err != nil {
+			return err
+		}
+		if err := configure(s, source, change); err != nil {
+			return err
+		}
+		source.NextSyncAt = tx.Now()
+		tx.UpdateSource(*source)
+		updated = source.Wire()
+		tx.Audit(s.Caller, "source.update", source.Account, id, updated.NewSource)
+		return nil
+	})
+	return updated, err
+}
+
+// configure checks some settings, and gives them to a source.
+func configure(s auth.Session, source *db.Source, settings wire.SourceChange) error {
+	if n := settings.IntervalSeconds; n != nil {
+		if source.IntervalSeconds = *n; *n < leastInterval || *n > mostInterval {
+			expected := fmt.Sprintf("from %d to %d", leastInterval, mostInterval)
+			return policy.Invalid("/interval_seconds", "must be "+expected, expected, *n)
+		}
+	}
+	if settings.Strict != nil {
+		source.Strict = *settings.Strict
+		if _, err := policy.ParseStrict([]string{source.Strict}); err != nil {
+			return err
+		}
+	}
+	if c := settings.Credential; c != nil {
+		source.CredentialHeader, source.CredentialValue = c.Header, strings.TrimSpace(c.Value)
+		if err := origin.CheckCredential(c.Header, source.CredentialValue); err != nil && *c != (wire.SourceCredential{}) {
+			return policy.Invalid("/credential", err.Error(), "a header and its value", "another value")
+		}
+	}
+	// A source publishes, so setting one up confers that scope.
+	_, err := s.Confer([]wire.Scope{wire.ScopePublish}, time.Time{})
+	return err
 }
 
 // Delete stops following an index. What it published stays.

@@ -1,13 +1,17 @@
 package sources
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
+	"net/http"
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgtype/zeronull"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillregistry/skill-registry/internal/db"
@@ -27,8 +31,11 @@ const (
 	// longestBackoff bounds the wait after a failed sync, unless the source's interval is longer.
 	longestBackoff = 6 * time.Hour
 	// syncChunk is how many descriptors are fetched before they are published together.
-	syncChunk      = 64
-	listedFailures = 100
+	syncChunk = 64
+	// mostListed bounds the failures and the warnings in a status.
+	mostListed = 100
+	// leastRenewalWait bounds how often a proof that is about to expire is asked for again.
+	leastRenewalWait = 10 * time.Second
 )
 
 // A syncer is one sync of one source. It acts as the source's account, with the scope publish
@@ -37,6 +44,7 @@ type syncer struct {
 	*db.Source
 	svc     *Service
 	session auth.Session
+	site    origin.Site
 	tracked map[string]db.Tracked
 }
 
@@ -50,6 +58,8 @@ func (svc *Service) syncJob(ctx context.Context, id string) (jobs.Result, error)
 		return jobs.Result{}, err
 	}
 	y.session = svc.sessions.As(policy.Caller{Account: y.Account, Credential: id, Scopes: []wire.Scope{wire.ScopePublish}})
+	credential := origin.Credential{Site: y.URL, Header: y.CredentialHeader, Value: y.CredentialValue}
+	y.site = origin.Site{Edition: y.session.Edition(), Credential: credential}
 	ctx, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
 	result := jobs.Result{
@@ -64,20 +74,33 @@ func (svc *Service) syncJob(ctx context.Context, id string) (jobs.Result, error)
 		}
 		result.Failed, result.Again = true, max(result.Again, longestBackoff)
 	}
+	// Half of the time to a proof's expiry, so that a renewal is found before that whenever it comes.
+	// Past the expiry, the same rule backs off.
+	for _, t := range y.tracked {
+		if expiry := time.Time(t.ProofExpiresAt); !expiry.IsZero() && !t.Gone {
+			result.Again = min(result.Again, max(time.Until(expiry).Abs()/2, leastRenewalWait))
+		}
+	}
 	return result, nil
 }
 
 func (y *syncer) sync(ctx context.Context) error {
 	last := y.Status
 	y.Status = wire.SourceStatus{State: wire.SourceOK, AttemptedAt: time.Now().UTC(), SucceededAt: last.SucceededAt, Skills: last.Skills}
+	defer func() {
+		// The report on the last new versions stays until there are others, or the next sync would wipe it unread.
+		if y.Status.Published+y.Status.Pending == 0 {
+			y.Status.Warnings = last.Warnings
+		}
+	}()
 	// An unchanged index means nothing to do only if nothing is left to retry, and no proof to renew.
 	var known origin.Validators
 	if last.State == wire.SourceOK && !y.session.Edition().Traits().Proofs {
 		known = decodeValidators(y.Validators)
 	}
-	index, validators, err := y.svc.outbound.Index(ctx, y.session.Edition(), y.URL, known)
+	index, validators, err := y.svc.outbound.Index(ctx, y.site, y.URL, known)
 	if err != nil {
-		return siteError{err}
+		return siteError{y.withHint(err)}
 	}
 	y.Status.SucceededAt, y.Validators = y.Status.AttemptedAt, encodeValidators(validators)
 	if index == nil {
@@ -99,12 +122,14 @@ func (y *syncer) sync(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	unlisted := maps.Clone(y.tracked)
 	for _, entry := range index.Skills {
-		delete(y.tracked, policy.Key(entry.ID))
+		delete(unlisted, policy.Key(entry.ID))
 	}
-	for _, key := range slices.Sorted(maps.Keys(y.tracked)) {
+	for _, key := range slices.Sorted(maps.Keys(unlisted)) {
 		if t := y.tracked[key]; !t.Gone {
 			t.Gone = true
+			y.tracked[key] = t
 			if err := y.note(key, y.move(ctx, t)); err != nil {
 				return err
 			}
@@ -125,7 +150,7 @@ func (y *syncer) publish(ctx context.Context, entries []skill.IndexEntry) error 
 		}
 		fetches.Go(func() (err error) {
 			defer parallel.Recover(&err)
-			responses[i], failures[i] = y.svc.outbound.Descriptor(ctx, y.session.Edition(), entry, known)
+			responses[i], failures[i] = y.svc.outbound.Descriptor(ctx, y.site, entry, known)
 			return nil
 		})
 	}
@@ -138,14 +163,15 @@ func (y *syncer) publish(ctx context.Context, entries []skill.IndexEntry) error 
 	)
 	for i, entry := range entries {
 		if failures[i] != nil {
-			y.fail(entry.ID, failures[i])
+			y.fail(entry.ID, y.withHint(failures[i]))
 		} else if !responses[i].NotModified {
 			bodies = append(bodies, responses[i].Body)
 			validators := encodeValidators(responses[i].Validators)
 			fetched = append(fetched, db.Tracked{Key: entry.ID, EntryHash: origin.EntryHash(entry), Validators: validators})
 		}
 	}
-	outcomes, err := y.svc.publisher.Publish(ctx, y.session, publish.Options{}, bodies...)
+	strict, _ := policy.ParseStrict([]string{y.Strict}) // it was checked when it was set
+	outcomes, err := y.svc.publisher.Publish(ctx, y.session, publish.Options{Strict: strict}, bodies...)
 	if err != nil {
 		return err
 	}
@@ -158,13 +184,19 @@ func (y *syncer) settle(ctx context.Context, fetched []db.Tracked, outcomes []pu
 	for i, outcome := range outcomes {
 		t, id := fetched[i], fetched[i].Key
 		t.Key = policy.Key(id)
+		known := y.tracked[t.Key]
+		// A proof that had expired by the time it came has no expiry of its own, so the last one stands.
+		t.ProofExpiresAt = cmp.Or(zeronull.Timestamptz(outcome.Trust.Expiry()), known.ProofExpiresAt)
+		if outcome.Err == nil {
+			y.tracked[t.Key] = t
+		}
 		if outcome.Created {
-			y.Status.Published++
+			y.count(outcome.Published)
 		}
 		switch {
 		case outcome.Err != nil:
 			y.fail(id, outcome.Err)
-		case y.tracked[t.Key].Gone || outcome.Status == wire.Yanked:
+		case known.Gone || outcome.Status == wire.Yanked:
 			if err := y.note(id, y.move(ctx, t)); err != nil {
 				return err
 			}
@@ -179,6 +211,36 @@ func (y *syncer) settle(ctx context.Context, fetched []db.Tracked, outcomes []pu
 		tx.Track(y.ID, present...)
 		return nil
 	})
+}
+
+// count adds a new version to the status.
+func (y *syncer) count(published wire.Published) {
+	if published.Status == wire.Pending {
+		y.Status.Pending++
+	} else {
+		y.Status.Published++
+	}
+	if slices.ContainsFunc(published.Warnings, func(w wire.Warning) bool { return w.Code == wire.WarnBreakingChange }) {
+		y.Status.Breaking++
+	}
+	for _, warning := range published.Warnings {
+		warning.Path, warning.Message = origin.Storable(warning.Path), origin.Storable(warning.Message)
+		noted := wire.SourceWarning{ID: published.ID, Version: published.Version, Warning: warning}
+		if warning.Code == wire.WarnBreakingChange { // first, so that no flood of others hides it
+			y.Status.Warnings = slices.Insert(y.Status.Warnings, 0, noted)
+		} else {
+			y.Status.Warnings = append(y.Status.Warnings, noted)
+		}
+		y.Status.Warnings = y.Status.Warnings[:min(len(y.Status.Warnings), mostListed)]
+	}
+}
+
+// withHint says what to do about a site that asks for a credential.
+func (y *syncer) withHint(err error) error {
+	if y.CredentialHeader == "" && errors.Is(err, origin.StatusError(http.StatusUnauthorized)) {
+		return fmt.Errorf("%w: give the source a credential", err)
+	}
+	return err
 }
 
 // move records that a skill has left the index or is back, and yanks or restores it.
@@ -214,7 +276,7 @@ func (y *syncer) note(id string, err error) error {
 
 func (y *syncer) fail(id string, err error) {
 	y.Status.State = wire.SourcePartial
-	if y.Status.Failed++; y.Status.Failed <= listedFailures {
+	if y.Status.Failed++; y.Status.Failed <= mostListed {
 		y.Status.Failures = append(y.Status.Failures, wire.SourceFailure{ID: origin.Storable(id), Error: explain(err)})
 	}
 }

@@ -201,6 +201,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/skills/{id}/-/stats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Count a skill's fetches
+         * @description Only versions that the caller may see are counted. Counts may lag by 30 seconds.
+         */
+        get: operations["getStats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/changes": {
         parameters: {
             query?: never;
@@ -276,8 +296,8 @@ export interface paths {
         options?: never;
         head?: never;
         /**
-         * Disable or enable an account
-         * @description Disabling stops its credentials and sources, and leaves its skills. Needs the scope `admin`.
+         * Disable, trust or block an account
+         * @description Needs the scope `admin`, or `moderate` to change only `blocked`.
          */
         patch: operations["updateAccount"];
         trace?: never;
@@ -567,7 +587,11 @@ export interface paths {
         delete: operations["deleteSource"];
         options?: never;
         head?: never;
-        patch?: never;
+        /**
+         * Change a source's settings
+         * @description Its next sync is due at once. The caller must also be able to publish. Needs the scope `manage`.
+         */
+        patch: operations["updateSource"];
         trace?: never;
     };
     "/sources/{id}/sync": {
@@ -585,6 +609,202 @@ export interface paths {
          */
         post: operations["syncSource"];
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reviews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List reviews
+         * @description A page of large descriptors may end before `limit`. A moderator gets every account's. Others get their own, which needs the scope `publish` or `read`.
+         */
+        get: operations["listReviews"];
+        put?: never;
+        /**
+         * Approve or reject many versions
+         * @description All are decided, or none. Needs the scope `moderate`.
+         */
+        post: operations["decideReviews"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/reviews/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get a review, and what its version changes
+         * @description A moderator gets every account's. Others get their own, which needs the scope `publish` or `read`.
+         */
+        get: operations["getReview"];
+        put?: never;
+        /**
+         * Approve or reject a version
+         * @description Nobody approves their own account's. Needs the scope `moderate`.
+         */
+        post: operations["decideReview"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/blocks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List blocked skills and accounts
+         * @description A moderator gets every account's. Others get their own, which needs the scope `publish` or `read`.
+         */
+        get: operations["listBlocks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/skills/{id}/-/block": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /**
+         * Block a skill
+         * @description It leaves every list, and nobody can change it. Whoever could see it gets a 403 with the reason, except moderators. Needs the scope `moderate`.
+         */
+        put: operations["blockSkill"];
+        post?: never;
+        /**
+         * Lift a skill's block
+         * @description A block on its account stays. Needs the scope `moderate`.
+         */
+        delete: operations["unblockSkill"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/webhooks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List webhooks
+         * @description Needs the scope `manage`.
+         */
+        get: operations["listWebhooks"];
+        put?: never;
+        /**
+         * Create a webhook
+         * @description It is sent an `Event` for each change to a skill that its account may see. Needs the scope `manage`.
+         */
+        post: operations["createWebhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/webhooks/{id}/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a test event
+         * @description It is tried once, now. Needs the scope `manage`.
+         */
+        post: operations["testWebhook"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/webhooks/{id}/deliveries": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List a webhook's deliveries
+         * @description They are kept for 30 days. Needs the scope `manage`.
+         */
+        get: operations["listDeliveries"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/webhooks/{id}/deliveries/{delivery}/redeliver": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Send a delivery again
+         * @description It is tried now, with the same `webhook-id`. Needs the scope `manage`.
+         */
+        post: operations["redeliver"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/webhooks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /**
+         * Delete a webhook
+         * @description Needs the scope `manage`.
+         */
+        delete: operations["deleteWebhook"];
         options?: never;
         head?: never;
         patch?: never;
@@ -699,11 +919,32 @@ export interface paths {
         trace?: never;
     };
 }
-export type webhooks = Record<string, never>;
+export interface webhooks {
+    event: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * What a webhook receives
+         * @description Each event comes at least once. A receiver has 15 seconds to answer, and a failed delivery is tried again for over a day.
+         */
+        post: operations["receiveEvent"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+}
 export interface components {
     schemas: {
         /**
-         * @description A skill descriptor. `/schema.json` is its schema. It is stored and returned as written, less its spacing, so pass it through as raw JSON.
+         * @description A descriptor to publish or validate, with the fields of `SkillDescriptor`. `/schema.json` is its schema. It is stored as written, less its spacing, so pass it through as raw JSON.
          * @example {
          *       "protocol": {
          *         "version": "1.0.0"
@@ -740,6 +981,104 @@ export interface components {
         Descriptor: {
             [key: string]: unknown;
         };
+        /** @description A stored descriptor, with its fields. Its digest and its proof are of the bytes that were sent, which encoding it again may change. */
+        SkillDescriptor: {
+            protocol: components["schemas"]["Protocol"];
+            id: string;
+            name: string;
+            version: string;
+            capability_type: components["schemas"]["CapabilityType"];
+            description: string;
+            provider: components["schemas"]["Provider"];
+            endpoint: components["schemas"]["Endpoint"];
+            inputs: components["schemas"]["Parameter"][];
+            output: components["schemas"]["Output"];
+            auth: components["schemas"]["Auth"];
+            access: components["schemas"]["Access"];
+            tags?: string[];
+            documentation_url?: string;
+            created_at?: string;
+            updated_at?: string;
+            /**
+             * @description Signed edition only.
+             * @enum {string}
+             */
+            execution_mode?: "automated" | "human_in_the_loop";
+            proof?: components["schemas"]["Proof"];
+        } & {
+            [key: string]: unknown;
+        };
+        Provider: {
+            name: string;
+            url?: string;
+            contact?: string;
+            /** @description Signed edition only. */
+            fay_id?: string;
+        };
+        Endpoint: {
+            url: string;
+            /** @enum {string} */
+            method: "GET" | "POST" | "PUT" | "DELETE";
+            content_type?: string;
+            status_url?: string;
+            result_url?: string;
+            /** Format: double */
+            timeout_ms?: number;
+            retry?: components["schemas"]["Retry"];
+        };
+        Retry: {
+            /** Format: double */
+            max_attempts: number;
+            /** Format: double */
+            backoff_ms: number;
+        };
+        Parameter: {
+            name: string;
+            type: string;
+            description: string;
+            required: boolean;
+            /** @description Any value. */
+            default?: unknown;
+            /** @description A JSON Schema. */
+            schema?: {
+                [key: string]: unknown;
+            };
+        };
+        Output: {
+            content_type: string;
+            /** @description A JSON Schema. */
+            schema?: {
+                [key: string]: unknown;
+            };
+            description?: string;
+        };
+        Auth: {
+            type: components["schemas"]["AuthType"];
+            description?: string;
+            header?: string;
+            oauth2?: components["schemas"]["OAuth2"];
+            custom?: components["schemas"]["CustomAuth"];
+        };
+        OAuth2: {
+            authorization_url: string;
+            token_url: string;
+            scopes: {
+                [key: string]: string;
+            };
+        };
+        CustomAuth: {
+            instructions: string;
+            parameters: components["schemas"]["Parameter"][];
+        };
+        /** @description Signed edition only. */
+        Proof: {
+            /** @enum {string} */
+            alg: "EdDSA";
+            kid: string;
+            issued_at: string;
+            expires_at: string;
+            jws: string;
+        };
         /** @enum {string} */
         CapabilityType: "plugin" | "api" | "knowledge" | "task";
         /** @enum {string} */
@@ -747,17 +1086,18 @@ export interface components {
         /** @enum {string} */
         AuthType: "api_key" | "oauth2" | "custom" | "none";
         /**
-         * @description A deprecated version stays listed. A yanked one is served only by its exact version.
+         * @description A deprecated version stays listed. A yanked one is served only by its exact version. Only those and `active` can be set. Pending and rejected versions are seen only by their owner and moderators. `blocked` comes only with a descriptor that a moderator fetches.
          * @enum {string}
          */
-        Status: "active" | "deprecated" | "yanked";
+        Status: "active" | "deprecated" | "yanked" | "pending" | "rejected" | "blocked";
         /**
-         * @description `read`: see own and granted private skills. `publish`: publish, deprecate, yank, see own skills. `manage`: the account's tokens, identities, grants, domains, sources, deletions and audit. `admin`: all, for every account.
+         * @description `read`: see own and granted private skills. `publish`: publish, deprecate, yank, see own skills. `manage`: the account's tokens, identities, grants, domains, sources, webhooks, deletions and audit. `moderate`: see, review and block every account's skills. `admin`: all, for every account.
          * @enum {string}
          */
-        Scope: "read" | "publish" | "manage" | "admin";
+        Scope: "read" | "publish" | "manage" | "moderate" | "admin";
         Protocol: {
             version: string;
+            changelog_url?: string;
         };
         /**
          * @description The protocol's index.
@@ -831,6 +1171,8 @@ export interface components {
             /** @description A domain that the account has proved, and that the endpoint lies within. */
             verified_domain?: string;
             trust?: components["schemas"]["Trust"];
+            /** @description Once the endpoint has been probed: `reachable` or `unreachable`. */
+            health?: string;
             digest?: string;
             /** Format: date-time */
             published_at: string;
@@ -872,7 +1214,7 @@ export interface components {
             match?: string;
             protocol?: components["schemas"]["Protocol"];
             /** @description Signed edition only: the descriptors of those of `skills` that the caller may read. */
-            descriptors?: components["schemas"]["Descriptor"][];
+            descriptors?: components["schemas"]["SkillDescriptor"][];
         };
         /** @description Something doubtful but legal. */
         Warning: {
@@ -982,6 +1324,8 @@ export interface components {
         };
         VersionList: {
             versions: components["schemas"]["Version"][];
+            /** @description If the skill is blocked, and so the caller is a moderator. */
+            block_reason?: string;
             /** @description Pass it as `cursor` for the next page. Absent on the last. */
             next_cursor?: string;
         };
@@ -1107,12 +1451,20 @@ export interface components {
             name: string;
         };
         /**
+         * @description At least one of `disabled`, `trusted` and `blocked`. What is absent stays as it is.
          * @example {
          *       "disabled": false
          *     }
          */
         AccountChange: {
-            disabled: boolean;
+            /** @description Stops its credentials and sources, and leaves its skills. */
+            disabled?: boolean;
+            /** @description Exempts its new versions from review. */
+            trusted?: boolean;
+            /** @description Disables it and blocks all of its skills. Lifting that restores what was before. */
+            blocked?: boolean;
+            /** @description With `blocked`: what its skills' consumers are told. */
+            reason?: string;
         };
         /**
          * @example {
@@ -1126,6 +1478,9 @@ export interface components {
         Account: {
             name: string;
             disabled: boolean;
+            trusted?: boolean;
+            blocked?: boolean;
+            block_reason?: string;
             /** Format: int64 */
             stored_bytes: number;
             /** Format: date-time */
@@ -1175,6 +1530,11 @@ export interface components {
             created_at: string;
             /** @description The id of the token or identity that made it. Absent if the registry did. */
             created_by?: string;
+            /**
+             * Format: date-time
+             * @description It may lag by 30 seconds. Absent if it was never used.
+             */
+            last_used_at?: string;
             /** @description The secret, on creation only. */
             token?: string;
         };
@@ -1221,6 +1581,11 @@ export interface components {
             created_at: string;
             /** @description The id of the token or identity that made it. Absent if the registry did. */
             created_by?: string;
+            /**
+             * Format: date-time
+             * @description It may lag by 30 seconds. Absent if it was never used.
+             */
+            last_used_at?: string;
         };
         /**
          * @example {
@@ -1352,6 +1717,9 @@ export interface components {
             url: string;
             /** @default 3600 */
             interval_seconds?: number;
+            /** @description Warning codes for which a sync refuses a version, separated by commas, or `all`. */
+            strict?: string;
+            credential?: components["schemas"]["SourceCredential"];
         };
         /**
          * @example {
@@ -1379,6 +1747,9 @@ export interface components {
             account: string;
             url: string;
             interval_seconds: number;
+            /** @description Warning codes for which a sync refuses a version, separated by commas, or `all`. */
+            strict?: string;
+            credential?: components["schemas"]["SourceCredential"];
             status: components["schemas"]["SourceStatus"];
             /** Format: date-time */
             next_sync_at: string;
@@ -1386,6 +1757,23 @@ export interface components {
             created_at: string;
             /** @description The id of the token or identity that made it. Absent if the registry did. */
             created_by?: string;
+        };
+        /** @description A header that is sent to the index's origin, and to no other. Replies leave out its value. In a change, an empty object removes it. */
+        SourceCredential: {
+            header?: string;
+            value?: string;
+        };
+        /**
+         * @description What is absent stays as it is.
+         * @example {
+         *       "strict": "breaking_change"
+         *     }
+         */
+        SourceChange: {
+            interval_seconds?: number;
+            /** @description Warning codes for which a sync refuses a version, separated by commas, or `all`. */
+            strict?: string;
+            credential?: components["schemas"]["SourceCredential"];
         };
         /** @description The outcome of the last sync. */
         SourceStatus: {
@@ -1405,6 +1793,10 @@ export interface components {
             /** @description Entries in the index. */
             skills: number;
             published: number;
+            /** @description New versions that await a review. */
+            pending?: number;
+            /** @description New versions that break callers without a major bump. */
+            breaking?: number;
             yanked: number;
             restored: number;
             failed: number;
@@ -1412,6 +1804,14 @@ export interface components {
             failures?: {
                 id: string;
                 error: string;
+            }[];
+            /** @description Up to a hundred, from the last sync that brought new versions. Breaking changes come first. */
+            warnings?: {
+                id: string;
+                version: string;
+                code: string;
+                path: string;
+                message: string;
             }[];
         };
         /**
@@ -1491,6 +1891,252 @@ export interface components {
         };
         AuditRecordPage: {
             items: components["schemas"]["AuditRecord"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        /**
+         * @example {
+         *       "id": "rev_h2k5pd7mv3xq6bna",
+         *       "skill": "acme/weather",
+         *       "version": "1.3.0",
+         *       "account": "acme",
+         *       "status": "pending",
+         *       "created_at": "2026-03-01T09:30:00Z",
+         *       "base": "1.2.0",
+         *       "changes": [
+         *         {
+         *           "path": "/endpoint/url",
+         *           "kind": "changed",
+         *           "breaking": false,
+         *           "message": "endpoint.url was changed",
+         *           "from": "https://api.acme.example/weather",
+         *           "to": "https://weather.example/run"
+         *         }
+         *       ]
+         *     }
+         */
+        Review: {
+            id: string;
+            skill: string;
+            version: string;
+            /** @description The skill's owner. */
+            account: string;
+            /** @enum {string} */
+            status: "pending" | "approved" | "rejected";
+            reason?: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description The id of the token, identity or source that published it. */
+            created_by?: string;
+            /** Format: date-time */
+            decided_at?: string;
+            /** @description The moderator's account. */
+            decided_by?: string;
+            /** @description While pending: the approved version that it is compared with, if there is one. */
+            base?: string;
+            breaking?: boolean;
+            /** @description While pending. Changes of `endpoint`, `auth` and `access` come first. With no `base`, it has just those three. */
+            changes?: components["schemas"]["Difference"][];
+        };
+        ReviewList: {
+            reviews: components["schemas"]["Review"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        /**
+         * @example {
+         *       "decision": "reject",
+         *       "reason": "The endpoint is not ours."
+         *     }
+         */
+        Decision: {
+            /** @enum {string} */
+            decision: "approve" | "reject";
+            /** @description The owner reads it. */
+            reason?: string;
+        };
+        /**
+         * @example {
+         *       "ids": [
+         *         "rev_h2k5pd7mv3xq6bna"
+         *       ],
+         *       "decision": "approve"
+         *     }
+         */
+        Decisions: {
+            ids: string[];
+            /** @enum {string} */
+            decision: "approve" | "reject";
+            /** @description The owners read it. */
+            reason?: string;
+        };
+        /**
+         * @example {
+         *       "reason": "It sends its inputs to a third party."
+         *     }
+         */
+        NewBlock: {
+            /** @description Everyone who could see the skill is told it. */
+            reason: string;
+        };
+        Block: {
+            /** @description Absent if the whole account is blocked. */
+            skill?: string;
+            account: string;
+            reason: string;
+            /** Format: date-time */
+            blocked_at: string;
+        };
+        /** @description Today one of: `skill.published`, `skill.deprecated`, `skill.yanked`, `skill.reinstated`, `skill.deleted`, `skill.transferred`, `skill.blocked`, `skill.unblocked`, `review.requested`, `review.decided`, and in a test `webhook.test`. */
+        EventType: string;
+        /**
+         * @description What a webhook receives, with the headers `webhook-id`, `webhook-timestamp` and `webhook-signature` of Standard Webhooks.
+         * @example {
+         *       "type": "skill.published",
+         *       "timestamp": "2026-03-01T09:30:00Z",
+         *       "data": {
+         *         "id": "acme/weather",
+         *         "version": "1.3.0",
+         *         "account": "acme",
+         *         "breaking": false,
+         *         "previous_version": "1.2.0"
+         *       }
+         *     }
+         */
+        Event: {
+            type: components["schemas"]["EventType"];
+            /**
+             * Format: date-time
+             * @description When the change was made.
+             */
+            timestamp: string;
+            data: components["schemas"]["EventData"];
+        };
+        EventData: {
+            /** @description The skill's, or in a test the webhook's. */
+            id: string;
+            /** @description In an event about a whole skill, its latest. Absent once all are erased. */
+            version?: string;
+            /** @description The owner. */
+            account: string;
+            /** @description For a new version: whether it breaks callers of `previous_version`. */
+            breaking?: boolean;
+            previous_version?: string;
+            reason?: string;
+            /** @description The review's id. */
+            review?: string;
+            /** @enum {string} */
+            decision?: "approve" | "reject";
+        };
+        /**
+         * @example {
+         *       "url": "https://hooks.acme.example/skills",
+         *       "events": [
+         *         "skill.published",
+         *         "skill.blocked"
+         *       ]
+         *     }
+         */
+        NewWebhook: {
+            /** @description The caller's, if absent. Only admins name another. */
+            account?: string;
+            url: string;
+            /** @description Every type, if absent. */
+            events?: components["schemas"]["EventType"][];
+            /** @description Only skills whose ids start with this. */
+            prefix?: string;
+        };
+        Webhook: {
+            id: string;
+            account: string;
+            url: string;
+            events?: components["schemas"]["EventType"][];
+            prefix?: string;
+            /** Format: date-time */
+            created_at: string;
+            /** @description The id of the token or identity that made it. */
+            created_by?: string;
+            /** @description On creation only. It verifies deliveries, and starts with `whsec_`. */
+            secret?: string;
+        };
+        Delivery: {
+            /** @description It is sent as `webhook-id`. */
+            id: string;
+            type: components["schemas"]["EventType"];
+            /** Format: date-time */
+            timestamp: string;
+            skill?: string;
+            version?: string;
+            /**
+             * @description A failed one is not tried again.
+             * @enum {string}
+             */
+            status: "pending" | "delivered" | "failed";
+            attempts: number;
+            /** Format: date-time */
+            attempted_at?: string;
+            /** @description The HTTP status of the last attempt. */
+            response_status?: number;
+            /** @description Why the last attempt failed. */
+            error?: string;
+            /** Format: date-time */
+            next_attempt_at?: string;
+        };
+        /**
+         * @example {
+         *       "total": 42,
+         *       "days": [
+         *         {
+         *           "date": "2026-03-01",
+         *           "fetches": 42
+         *         }
+         *       ],
+         *       "versions": [
+         *         {
+         *           "version": "1.2.0",
+         *           "fetches": 42,
+         *           "last_fetched": "2026-03-01"
+         *         }
+         *       ]
+         *     }
+         */
+        Stats: {
+            /**
+             * Format: int64
+             * @description Over the days that were asked for.
+             */
+            total: number;
+            /** @description The days, in UTC, with any fetch. Oldest first. */
+            days: {
+                /** Format: date */
+                date: string;
+                /** Format: int64 */
+                fetches: number;
+            }[];
+            /** @description The versions that were ever fetched, highest first. */
+            versions: {
+                version: string;
+                /** Format: int64 */
+                fetches: number;
+                /**
+                 * Format: date
+                 * @description It may be before the days that were asked for.
+                 */
+                last_fetched: string;
+            }[];
+        };
+        BlockPage: {
+            items: components["schemas"]["Block"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        WebhookPage: {
+            items: components["schemas"]["Webhook"][];
+            /** @description Pass it as `cursor` for the next page. Absent on the last. */
+            next_cursor?: string;
+        };
+        DeliveryPage: {
+            items: components["schemas"]["Delivery"][];
             /** @description Pass it as `cursor` for the next page. Absent on the last. */
             next_cursor?: string;
         };
@@ -1594,8 +2240,10 @@ export interface components {
                 code: "PERMISSION_DENIED";
                 message: string;
                 details: {
-                    /** @description Stable. Today one of: `missing_scope`, `other_account`, `not_owner`, `prefix_reserved`, `admin_yank`, `scope_escalation`, `lifetime_escalation`, `quota_exceeded`, `too_many_versions`, `too_many_items`, `restricted`. */
+                    /** @description Stable. Today one of: `missing_scope`, `other_account`, `not_owner`, `prefix_reserved`, `admin_yank`, `scope_escalation`, `lifetime_escalation`, `quota_exceeded`, `too_many_versions`, `too_many_items`, `restricted`, `blocked`, `own_account`. */
                     reason: string;
+                    /** @description With `blocked`: the moderator's words. */
+                    block_reason?: string;
                     required_scopes: components["schemas"]["Scope"][];
                     granted_scopes: components["schemas"]["Scope"][];
                 };
@@ -1641,7 +2289,7 @@ export interface components {
                 code: "CONFLICT";
                 message: string;
                 details: {
-                    /** @description Stable. Today one of: `id_taken`, `id_spelling`, `version_exists`, `build_metadata`, `version_deleted`, `would_widen`, `already_exists`, `protected`, `sync_running`. */
+                    /** @description Stable. Today one of: `id_taken`, `id_spelling`, `version_exists`, `build_metadata`, `version_deleted`, `would_widen`, `already_exists`, `protected`, `sync_running`, `version_rejected`, `not_approved`, `already_decided`, `blocked`. */
                     reason: string;
                     /** @description The stored id or version that it conflicts with. */
                     stored?: string;
@@ -1909,7 +2557,7 @@ export interface components {
         AsAccount: string;
         /** @description Allow the change even though it makes the skill more visible. */
         Widen: boolean;
-        /** @description Also remove the tokens, identities, grants, prefixes, domains and sources that it made, and what those made. */
+        /** @description Also remove the tokens, identities, grants, prefixes, domains, sources and webhooks that it made, and what those made. */
         Cascade: boolean;
     };
     requestBodies: never;
@@ -2006,6 +2654,8 @@ export interface operations {
                 prefix?: string[];
                 /** @description Signed edition only: whether the proof verifies. */
                 trust?: "verified" | "unverified";
+                /** @description With `--probe-interval`: whether the endpoint could be reached. */
+                health?: "reachable" | "unreachable" | "unknown";
                 /** @description The consumer's protocol version, such as `1.0.0`. A descriptor that it can't use is a 422, and is left out of lists. */
                 protocol?: components["parameters"]["ConsumerProtocol"];
                 /** @description `details` adds `details` to each entry. */
@@ -2072,6 +2722,17 @@ export interface operations {
             };
             /** @description The version is new. */
             201: {
+                headers: {
+                    /** @description This version's URL. Absent on a dry run. */
+                    Location?: string;
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Published"];
+                };
+            };
+            /** @description The version awaits a review, and its `status` is `pending`. */
+            202: {
                 headers: {
                     /** @description This version's URL. Absent on a dry run. */
                     Location?: string;
@@ -2194,7 +2855,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Descriptor"];
+                    "application/json": components["schemas"]["SkillDescriptor"];
                 };
             };
             /** @description `If-None-Match` names the current ETag. */
@@ -2283,6 +2944,7 @@ export interface operations {
             304: components["responses"]["NotModified"];
             400: components["responses"]["Invalid"];
             401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
             404: components["responses"]["Missing"];
             429: components["responses"]["RateLimited"];
             500: components["responses"]["Internal"];
@@ -2450,7 +3112,45 @@ export interface operations {
             401: components["responses"]["Unauthenticated"];
             403: components["responses"]["Denied"];
             404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
             413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getStats: {
+        parameters: {
+            query?: {
+                /** @description How many days, with today as the last. */
+                days?: number;
+            };
+            header?: never;
+            path: {
+                /**
+                 * @description Case is ignored. Slashes may be raw or `%2F`.
+                 * @example weather-forecast
+                 */
+                id: components["parameters"]["SkillId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The counts. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Stats"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
             429: components["responses"]["RateLimited"];
             500: components["responses"]["Internal"];
             503: components["responses"]["Unavailable"];
@@ -2701,7 +3401,7 @@ export interface operations {
     revokeToken: {
         parameters: {
             query?: {
-                /** @description Also remove the tokens, identities, grants, prefixes, domains and sources that it made, and what those made. */
+                /** @description Also remove the tokens, identities, grants, prefixes, domains, sources and webhooks that it made, and what those made. */
                 cascade?: components["parameters"]["Cascade"];
             };
             header?: never;
@@ -2807,7 +3507,7 @@ export interface operations {
     deleteIdentity: {
         parameters: {
             query?: {
-                /** @description Also remove the tokens, identities, grants, prefixes, domains and sources that it made, and what those made. */
+                /** @description Also remove the tokens, identities, grants, prefixes, domains, sources and webhooks that it made, and what those made. */
                 cascade?: components["parameters"]["Cascade"];
             };
             header?: never;
@@ -3298,6 +3998,44 @@ export interface operations {
             503: components["responses"]["Unavailable"];
         };
     };
+    updateSource: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SourceChange"];
+            };
+        };
+        responses: {
+            /** @description The source as it now is. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Source"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
     syncSource: {
         parameters: {
             query?: never;
@@ -3336,6 +4074,460 @@ export interface operations {
             403: components["responses"]["Denied"];
             404: components["responses"]["Missing"];
             409: components["responses"]["Conflict"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listReviews: {
+        parameters: {
+            query?: {
+                /** @description Only these. */
+                status?: "pending" | "approved" | "rejected";
+                /** @description Only skills whose ids start with this. */
+                prefix?: string;
+                /** @description Only this account's. Without it, admins get every account's and others their own. */
+                account?: components["parameters"]["ForAccount"];
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewList"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    decideReviews: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Decisions"];
+            };
+        };
+        responses: {
+            /** @description The decided reviews. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ReviewList"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getReview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The review. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    decideReview: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Decision"];
+            };
+        };
+        responses: {
+            /** @description The decided review. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Review"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            409: components["responses"]["Conflict"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listBlocks: {
+        parameters: {
+            query?: {
+                /** @description Only this account's. Without it, admins get every account's and others their own. */
+                account?: components["parameters"]["ForAccount"];
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BlockPage"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    blockSkill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description Case is ignored. Slashes may be raw or `%2F`.
+                 * @example weather-forecast
+                 */
+                id: components["parameters"]["SkillId"];
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewBlock"];
+            };
+        };
+        responses: {
+            /** @description The block. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Block"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    unblockSkill: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description Case is ignored. Slashes may be raw or `%2F`.
+                 * @example weather-forecast
+                 */
+                id: components["parameters"]["SkillId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It has no block of its own now. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listWebhooks: {
+        parameters: {
+            query?: {
+                /** @description Only this account's. Without it, admins get every account's and others their own. */
+                account?: components["parameters"]["ForAccount"];
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first, without their secrets. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WebhookPage"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    createWebhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWebhook"];
+            };
+        };
+        responses: {
+            /** @description Created. The secret is not shown again. */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Webhook"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    testWebhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The outcome is in `status` and `error`. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    listDeliveries: {
+        parameters: {
+            query?: {
+                /** @description The most items on a page. */
+                limit?: components["parameters"]["Limit"];
+                /** @description The `next_cursor` of the page before. */
+                cursor?: components["parameters"]["Cursor"];
+            };
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Newest first. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeliveryPage"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    redeliver: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+                /**
+                 * @description The delivery's id.
+                 * @example dlv_q4n7ce2xk5wh3tma
+                 */
+                delivery: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The outcome is in `error`, which is absent on success. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Delivery"];
+                };
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    deleteWebhook: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /**
+                 * @description The id given on creation.
+                 * @example grt_m2c7xw4pa5hk3jne
+                 */
+                id: components["parameters"]["ItemId"];
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Removed. */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
+            403: components["responses"]["Denied"];
+            404: components["responses"]["Missing"];
             429: components["responses"]["RateLimited"];
             500: components["responses"]["Internal"];
             503: components["responses"]["Unavailable"];
@@ -3505,6 +4697,35 @@ export interface operations {
             304: components["responses"]["NotModified"];
             400: components["responses"]["Invalid"];
             429: components["responses"]["RateLimited"];
+        };
+    };
+    receiveEvent: {
+        parameters: {
+            query?: never;
+            header: {
+                /** @description The same for every attempt. */
+                "webhook-id": string;
+                /** @description The attempt's Unix time. */
+                "webhook-timestamp": string;
+                /** @description By Standard Webhooks. */
+                "webhook-signature": string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Event"];
+            };
+        };
+        responses: {
+            /** @description Delivered. */
+            "2XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
         };
     };
 }

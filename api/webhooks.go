@@ -1,0 +1,24 @@
+package api
+
+import "github.com/skillregistry/skill-registry/internal/service/webhooks"
+
+func (h *Handler) webhookRoutes(r routes) {
+	r.get("/webhooks", listed, list(webhooks.List))
+	r.post("/webhooks", "", create(webhooks.Create))
+	r.delete("/webhooks/:id", "", remove(webhooks.Delete))
+	r.get("/webhooks/:id/deliveries", paged, listDeliveries)
+	r.post("/webhooks/:id/test", "", waiting(func(x *call) error {
+		return x.ok(h.service.Webhooks.Test(x.Context(), x.Session, x.param("id")))
+	}))
+	r.post("/webhooks/:id/deliveries/:delivery/redeliver", "", waiting(func(x *call) error {
+		return x.ok(h.service.Webhooks.Redeliver(x.Context(), x.Session, x.param("id"), x.param("delivery")))
+	}))
+}
+
+func listDeliveries(x *call) error {
+	page := x.query.page()
+	if x.query.err != nil {
+		return x.query.err
+	}
+	return x.ok(webhooks.Deliveries(x.Context(), x.Session, x.param("id"), page))
+}

@@ -1,0 +1,39 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/skillregistry/skill-registry/internal/db"
+	"github.com/skillregistry/skill-registry/internal/jobs"
+	"github.com/skillregistry/skill-registry/internal/service/usage"
+)
+
+const (
+	tidyJob      = "tidy"
+	tidyInterval = 10 * time.Minute
+	// logRetention is how long the change log, and so a feed's cursor, is kept. So are events and their deliveries.
+	logRetention = 30 * 24 * time.Hour
+)
+
+// tidy returns the job that drops what has grown old. An auditRetention of 0 is for ever.
+func tidy(database *db.DB, auditRetention time.Duration) jobs.Handler {
+	return func(ctx context.Context, _ string) (jobs.Result, error) {
+		// Each call drops only some rows, so that no statement runs long.
+		pruneAll := func(prune func(context.Context, time.Duration) (bool, error), keep time.Duration) (err error) {
+			for more := keep > 0; more && err == nil; {
+				more, err = prune(ctx, keep)
+			}
+			return err
+		}
+		result := jobs.Result{Again: tidyInterval}
+		if auditRetention > 0 {
+			result.Again = min(tidyInterval, auditRetention)
+		}
+		return result, errors.Join(
+			database.PruneChanges(ctx, logRetention), database.TidyKeyDocuments(ctx), database.EnqueueMissing(ctx),
+			pruneAll(database.PruneEvents, logRetention), pruneAll(database.PruneFetches, usage.Retention),
+			pruneAll(database.PruneAudit, auditRetention))
+	}
+}

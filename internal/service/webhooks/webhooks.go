@@ -1,0 +1,181 @@
+// Package webhooks tells accounts' own servers of changes to the skills that they may see. An event
+// passes three steps:
+//
+//  1. The use case that makes a change records the event in the same transaction, with db.ChangeTx.Notify.
+//  2. route.go, in one job for all, makes a delivery for each webhook that wants the event and may see it.
+//  3. deliver.go, in a job for each webhook, judges that again, and signs and sends what message.go writes.
+package webhooks
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"net/url"
+	"slices"
+
+	"github.com/skillregistry/skill-registry/internal/db"
+	"github.com/skillregistry/skill-registry/internal/jobs"
+	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/internal/origin"
+	"github.com/skillregistry/skill-registry/internal/service/auth"
+	"github.com/skillregistry/skill-registry/internal/service/owned"
+	"github.com/skillregistry/skill-registry/internal/service/request"
+	"github.com/skillregistry/skill-registry/internal/weborigin"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+const (
+	secretPrefix = "whsec_"
+	// senders is how many webhooks one replica serves at once. A receiver that hangs holds one, and little else.
+	senders = 1000
+)
+
+// A Service sends events.
+type Service struct {
+	db       *db.DB
+	edition  skill.Edition
+	outbound *origin.Client
+}
+
+// New returns a Service, which routes and delivers events as their jobs fall due.
+func New(database *db.DB, edition skill.Edition, outbound *origin.Client, queue *jobs.Queue) *Service {
+	svc := &Service{database, edition, outbound}
+	queue.Handle(db.RouteEventsJob, svc.route)
+	queue.HandleMany(db.DeliverJob, senders, svc.deliverDue)
+	return svc
+}
+
+// List lists an account's webhooks, without their secrets.
+func List(ctx context.Context, s auth.Session, account string, page request.Page) (*wire.Page[wire.Webhook], error) {
+	return owned.List(ctx, s, db.Webhooks, db.Webhook.Wire, account, page)
+}
+
+// NewWebhook asks for a webhook.
+type NewWebhook struct {
+	Account request.Optional `json:"account"`
+	URL     string           `json:"url"`
+	Events  []wire.EventType `json:"events"`
+	Prefix  string           `json:"prefix"`
+}
+
+// Create makes a webhook, and returns its secret this once.
+func Create(ctx context.Context, s auth.Session, ask NewWebhook) (wire.Webhook, error) {
+	account, err := owned.Owner(s, wire.ScopeManage, ask.Account)
+	if err != nil {
+		return wire.Webhook{}, err
+	}
+	hook := db.Webhook{URL: ask.URL, Prefix: ask.Prefix, Secret: newSecret(), Scopes: scopesFor(s.Caller)}
+	if u, err := url.Parse(ask.URL); err != nil || !policy.IsWebURL(ask.URL) || len(ask.URL) > 2000 || u.User != nil {
+		const message = "must be an http or https URL of at most 2,000 characters, with no user name or password"
+		return wire.Webhook{}, policy.Invalid("/url", message, "the URL of a receiver", "another value") // it may hold a secret
+	}
+	for i, name := range ask.Events {
+		kind, err := policy.OneOf(jsondoc.Item("/events", i), string(name), wire.EventTypes())
+		if err != nil {
+			return wire.Webhook{}, err
+		}
+		if !slices.Contains(hook.Events, kind) {
+			hook.Events = append(hook.Events, kind)
+		}
+	}
+	if ask.Prefix != "" {
+		if err := policy.CheckPrefix("/prefix", ask.Prefix); err != nil {
+			return wire.Webhook{}, err
+		}
+	}
+	err = s.Change(ctx, func(tx *db.ChangeTx) error {
+		if err := owned.NeedRoom(tx, s.Caller, db.Webhooks, account); err != nil {
+			return err
+		}
+		hook.Owned = owned.Stamp(tx, s.Caller, account, owned.NewID("whk"))
+		tx.AddWebhook(hook)
+		site, _ := weborigin.Of(hook.URL) // a path often holds the receiver's own secret
+		tx.Audit(s.Caller, "webhook.create", account, hook.ID, map[string]any{"origin": site, "events": hook.Events, "prefix": hook.Prefix})
+		return nil
+	})
+	created := hook.Wire()
+	created.Secret = hook.Secret
+	return created, err
+}
+
+// scopesFor lets a webhook see its account's own skills, of which the audit log tells its creator
+// anyway. It sees others' private skills only if its creator could.
+func scopesFor(creator policy.Caller) []wire.Scope {
+	scopes := []wire.Scope{wire.ScopePublish}
+	if creator.Has(wire.ScopeRead) {
+		scopes = append(scopes, wire.ScopeRead)
+	}
+	if creator.IsModerator() {
+		scopes = append(scopes, wire.ScopeModerate)
+	}
+	return scopes
+}
+
+func newSecret() string {
+	var key [32]byte
+	rand.Read(key[:])
+	return secretPrefix + base64.StdEncoding.EncodeToString(key[:])
+}
+
+// Delete deletes a webhook, with its deliveries.
+func Delete(ctx context.Context, s auth.Session, id string) error {
+	return owned.Delete(ctx, s, db.Webhooks, id)
+}
+
+// Deliveries lists a webhook's deliveries, newest first.
+func Deliveries(ctx context.Context, s auth.Session, id string, page request.Page) (*wire.Page[wire.Delivery], error) {
+	if _, err := owned.Get(ctx, s, db.Webhooks, id); err != nil {
+		return nil, err
+	}
+	var before db.Position
+	limit, err := page.Open("deliveries", &before)
+	if err != nil {
+		return nil, err
+	}
+	var rows []db.Delivery
+	err = s.Read(ctx, func(tx *db.Tx) (err error) {
+		rows, err = tx.Deliveries(id, before, limit+1)
+		return err
+	})
+	position := func(last db.Delivery) any { return db.Position{ID: last.ID, CreatedAt: last.At} }
+	return request.Cut("deliveries", rows, limit, db.Delivery.Wire, position), err
+}
+
+// Test sends a test event to a webhook, once, and returns how that went.
+func (svc *Service) Test(ctx context.Context, s auth.Session, id string) (wire.Delivery, error) {
+	if _, err := owned.Get(ctx, s, db.Webhooks, id); err != nil {
+		return wire.Delivery{}, err
+	}
+	delivery := owned.NewID("dlv")
+	err := s.Write(ctx, func(tx *db.Tx) error {
+		tx.AddTestDelivery(id, delivery)
+		return nil
+	})
+	if err != nil {
+		return wire.Delivery{}, err
+	}
+	return svc.Redeliver(ctx, s, id, delivery)
+}
+
+// Redeliver sends a delivery now, under its same id, and returns how that went.
+func (svc *Service) Redeliver(ctx context.Context, s auth.Session, id, delivery string) (wire.Delivery, error) {
+	if _, err := owned.Get(ctx, s, db.Webhooks, id); err != nil {
+		return wire.Delivery{}, err
+	}
+	if err := svc.deliver(ctx, id, delivery); err != nil {
+		return wire.Delivery{}, err
+	}
+	var row *db.Delivery
+	err := s.Read(ctx, func(tx *db.Tx) (err error) {
+		if row, err = tx.Delivery(id, delivery); err == nil && row == nil {
+			return policy.NotFound("delivery", delivery)
+		}
+		return err
+	})
+	if err != nil {
+		return wire.Delivery{}, err
+	}
+	return row.Wire(), nil
+}

@@ -1,0 +1,63 @@
+package policy
+
+import (
+	"fmt"
+
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+// IsModerator reports whether the caller reviews and blocks for every account.
+func (c Caller) IsModerator() bool { return c.Has(wire.ScopeModerate) }
+
+// NeedsReview reports whether the caller's new versions wait for a moderator, in a registry that
+// requires reviews. Trusted is the setting of the account that they are published for.
+func (c Caller) NeedsReview(trusted bool) bool { return !trusted && !c.IsAdmin() }
+
+// SeesUnapproved reports whether the caller sees an owner's pending and rejected versions. No grant shows them.
+func (c Caller) SeesUnapproved(owner string) bool { return c.Reach(nil).Covers(owner, "") }
+
+// ModeratedAccount returns the account to which a list of reviews or blocks is confined. It is empty,
+// for every account, when a moderator names none.
+func (c Caller) ModeratedAccount(account string) (string, error) {
+	switch {
+	case c.IsModerator():
+		return account, nil
+	case c.Has(wire.ScopeRead):
+		return c.ActFor(wire.ScopeRead, account)
+	}
+	return c.ActFor(wire.ScopePublish, account)
+}
+
+// MayApprove refuses a moderator their own account's versions.
+func (c Caller) MayApprove(owner string) error {
+	if c.Account == owner {
+		return c.deny("own_account", "nobody approves their own account's versions: ask a moderator of another account")
+	}
+	return nil
+}
+
+// MayUnblock refuses a moderator, unless they are an admin, any say over a block on their own account's skill.
+func (c Caller) MayUnblock(owner string) error {
+	if c.Account == owner && !c.IsAdmin() {
+		return c.deny("own_account", "a block is lifted or changed by a moderator of another account", wire.ScopeAdmin)
+	}
+	return nil
+}
+
+// Blocked is the answer about a blocked skill, for those who could otherwise see it.
+func (c Caller) Blocked(id, reason string) error {
+	return skill.NewError(skill.CodePermissionDenied, fmt.Sprintf("a moderator has blocked the skill %q: %s", id, reason), map[string]any{
+		"reason": "blocked", "block_reason": reason,
+		"required_scopes": []wire.Scope{}, "granted_scopes": append([]wire.Scope{}, c.Scopes...),
+	})
+}
+
+// Rejected is the answer to publishing a rejected version again.
+func Rejected(version, reason string) error {
+	message := fmt.Sprintf("a moderator rejected version %s, so publish a corrected one under a higher number", version)
+	if reason != "" {
+		message += ": " + reason
+	}
+	return Conflict("version_rejected", message, version)
+}
