@@ -153,6 +153,21 @@ func TestASmallBatchCannotBuyManyLargeComparisons(t *testing.T) {
 	w.admin.batch(small...).has("/failed", "0")
 }
 
+func TestASmallBatchCannotBuyManyHardComparisons(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	output := func(pattern string) object {
+		return object{"output": object{"content_type": "application/json", "schema": object{"pattern": pattern}}}
+	}
+	w.admin.publish(descriptor("a", "1.0.0", output("^[ab]*a[ab]{39}.$"))).is(201)
+	var hard []object
+	for i := range 20 {
+		hard = append(hard, descriptor("a", fmt.Sprint("1.0.1-a", i), output("^[ab]*a[ab]{40}$")))
+	}
+	w.admin.batch(hard...).has("/results/0/status", "201", "/results/19/status", "413")
+	w.admin.batch(hard...).has("/failed", "0")
+}
+
 func TestQuotaAndVersionLimit(t *testing.T) {
 	t.Parallel()
 	size := len(encode(descriptor("a", "1.0.0")))

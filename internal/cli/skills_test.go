@@ -169,6 +169,9 @@ func TestDiff(t *testing.T) {
 	if d := decoded[wire.Diff](sh.pipe(draft).fails("diff", "-", "^1", "--json", "--fail-on-breaking")); d.From != "1.1.0" || !d.Breaking {
 		t.Errorf("got %+v", d)
 	}
+	unsure := skillText("a", "2.1.0", `"required":false`, `"required":true,"schema":{"format":"uri"}`)
+	sh.pipe(unsure).fails("diff", "-", "--fail-on-breaking").prints("0 breaking, 1 uncertain", `maybe /inputs/port/schema input "port" may accept less`)
+	sh.pipe(unsure).fails("publish", "--strict=breaking_change").notes("which could break callers of 2.0.0")
 	sh.pipe(draft, draft).fails("diff", "-").notes("<stdin>:2:1: a second document")
 	sh.pipe(skillText("a", "next")).fails("diff", "-").notes("error: /version")
 }

@@ -35,7 +35,10 @@ type plan struct {
 	events  []db.Event
 }
 
-const maxComparedBytes = 4 << 20
+const (
+	maxComparedBytes = 4 << 20
+	maxComparedSteps = 5_000_000
+)
 
 type renewal struct {
 	version      db.Version
@@ -243,11 +246,20 @@ func (p *plan) breaks(sub *submission, v *db.Version) (warnings []wire.Warning, 
 	if sub.compared += previous.Size - v.Size; sub.compared > maxComparedBytes {
 		return nil, policy.TooLarge("size of the earlier versions that one batch is compared with", "4 MiB beyond its own")
 	}
-	for _, change := range diff.Compare(previous.Body, v.Body).Changes {
+	if sub.steps > maxComparedSteps {
+		return nil, policy.TooLarge("work of comparing one batch's schemas with earlier versions", "5 million steps")
+	}
+	changes, steps := diff.CompareCounting(previous.Body, v.Body)
+	sub.steps += steps
+	for _, change := range changes.Changes {
+		effect := "breaks"
+		if change.Uncertain {
+			effect = "could break"
+		}
 		if change.Breaking {
 			warnings = append(warnings, wire.Warning{
 				Code: wire.WarnBreakingChange, Path: change.Path,
-				Message: fmt.Sprintf("%s, which breaks callers of %s without a major bump", change.Message, previous.Version),
+				Message: fmt.Sprintf("%s, which %s callers of %s without a major bump", change.Message, effect, previous.Version),
 			})
 		}
 	}

@@ -94,6 +94,8 @@ type submission struct {
 	done  chan struct{}
 	// compared is how many more bytes it has been compared with than it has itself.
 	compared int
+	// steps is the work that has gone into comparing its schemas.
+	steps int
 }
 
 type item struct {
