@@ -12,7 +12,7 @@ info:
     - Once a write is acknowledged, no replica gives the older answer.
     - In the signed edition, replies carry `SSP-Version`, and any request whose `SSP-Supported-Versions` shares no major with it is a 422.
 
-    With an admin's token, the examples work once each, from the top of `/docs` down. Where a path has the id of something that you created, paste that id in.
+    With an admin's token, the examples work once each, from the top of `/docs` down. Where a path has the id of something that you created, paste that id in. Those for identities, reviews and deliveries need one of your own.
   license:
     name: Apache-2.0
     identifier: Apache-2.0

@@ -24,7 +24,10 @@ func TestBrowserRunsTheReferencesExamplesInOrder(t *testing.T) {
 			eval[chromedp.Void](b, string(must(os.ReadFile("testdata/try.js"))(t)))
 
 			// These need something outside the registry: an issuer that it trusts, and a domain's DNS.
-			needMore := map[string]bool{"POST /identities": true, "POST /domains/{id}/verify": true}
+			needMore := map[string]bool{
+				"POST /identities": true, "POST /domains/{id}/verify": true, "POST /reviews": true,
+				"POST /webhooks/{id}/deliveries/{delivery}/redeliver": true, "POST event": true,
+			}
 			created, tried := map[string]string{}, 0 // ids, by the path that made them
 			for i, operation := range eval[[]string](b, "reference.operations()") {
 				_, route, _ := strings.Cut(operation, " ")

@@ -7,6 +7,9 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/labstack/echo/v4"
+
+	"github.com/skillregistry/skill-registry/internal/gate"
 	"github.com/skillregistry/skill-registry/internal/service/auth"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
@@ -22,6 +25,16 @@ const (
 	signInPath  = "/ui/sign-in"
 	signOutPath = "/ui/sign-out"
 )
+
+func (s *site) mountSignIn(router *echo.Echo, withSession, without echo.MiddlewareFunc) {
+	router.Match(reads, signInPath, s.handle(withSession, (*visit).signInPage))
+	router.Match(posts, signInPath, s.handle(without, despiteSession((*visit).signIn)))
+	router.Match(posts, signOutPath, s.handle(without, (*visit).signOut))
+}
+
+func (s *site) admitByCookie() echo.MiddlewareFunc {
+	return gate.ByCredentials(s.gate.Service.Auth.Begin, cookieCredentials)
+}
 
 // cookieCredentials reads the token in the cookie. A cookie that is there but unusable is refused,
 // so that nobody takes the anonymous view for their own.

@@ -28,6 +28,8 @@ type site struct {
 	assets map[string]func() (asset, error)
 }
 
+var reads, posts = []string{http.MethodGet, http.MethodHead}, []string{http.MethodPost}
+
 // Mount adds the pages to a router.
 func Mount(router *echo.Echo, g *gate.Gate) {
 	s := &site{gate: g, forms: http.NewCrossOriginProtection(), assets: newAssets()}
@@ -39,16 +41,13 @@ func Mount(router *echo.Echo, g *gate.Gate) {
 	s.pages = s.parsePages()
 
 	// What must work in spite of a stale cookie is admitted without a session.
-	withSession, without := gate.ByCredentials(g.Service.Auth.Begin, cookieCredentials), gate.ByAddress
-	reads, posts := []string{http.MethodGet, http.MethodHead}, []string{http.MethodPost}
+	withSession, without := s.admitByCookie(), gate.ByAddress
 	router.Match(reads, "/", s.handle(withSession, (*visit).home))
 	router.Match(reads, skillsPath+"*", s.handle(withSession, (*visit).skillPages))
 	router.Match(reads, accountsPath+":name", s.handle(withSession, (*visit).account))
 	router.Match(reads, "/ui/validate", s.handle(withSession, (*visit).validateForm))
 	router.Match(posts, "/ui/validate", s.handle(without, despiteSession((*visit).validate)))
-	router.Match(reads, signInPath, s.handle(withSession, (*visit).signInPage))
-	router.Match(posts, signInPath, s.handle(without, despiteSession((*visit).signIn)))
-	router.Match(posts, signOutPath, s.handle(without, (*visit).signOut))
+	s.mountSignIn(router, withSession, without)
 	router.Match(reads, "/docs", s.handle(withSession, (*visit).reference))
 	router.Match(reads, assetPath+":name", s.handle(without, (*visit).sendAsset))
 	router.Match(reads, "/ui/*", s.handle(withSession, (*visit).noPage))
