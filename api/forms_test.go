@@ -37,3 +37,6 @@ func form(t *testing.T) func(sample func(name string) string) string {
 		return values.Encode()
 	}
 }
+
+// consoleSamples are the scope test's values for the console's paths and fields, which aim at an account.
+func consoleSamples(account, descriptor string) map[string]string { return nil }

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"encoding/base64"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -51,6 +52,16 @@ func toolCalls(w *world) func(sample func(name string) string) []question {
 // their routes a caller tries, it must be shown and must change only what its scope allows.
 func TestEveryPageAndToolAgainstEveryScope(t *testing.T) {
 	t.Parallel()
+	for scope, allowed := range map[string]string{
+		"": `^$`, "read": `^$`, "publish": `^skill\.(publish|renew|deprecate|yank|restore)$`,
+		"manage": `^(skill\.delete.*|(token|identity|grant|domain|source|webhook)\..*)$`, "admin": `.`,
+	} {
+		t.Run(scope, func(t *testing.T) { tryEveryPageAndTool(t, scope, allowed) })
+	}
+}
+
+// tryEveryPageAndTool has a registry of its own, as the forms delete and block. Allowed matches the actions that the scope may take.
+func tryEveryPageAndTool(t *testing.T, scope, allowed string) {
 	w := start(t)
 	// Each secret, and the scopes of acme's that may see it.
 	secrets := map[string][]string{}
@@ -65,10 +76,6 @@ func TestEveryPageAndToolAgainstEveryScope(t *testing.T) {
 		secrets["feed."+name+".example"] = scopes[1]
 		secrets[strings.TrimPrefix(claim.text("/token"), "skill-registry-verification=")] = scopes[1]
 	}
-	mayChange := map[string]string{
-		"": `^$`, "read": `^$`, "publish": `^skill\.(publish|renew|deprecate|yank|restore)$`,
-		"manage": `^(skill\.delete.*|(token|identity|grant|domain|source)\..*)$`, "admin": `.`,
-	}
 	fillForm, callTools := form(t), toolCalls(w)
 	requests := func(route *echo.Route) (asks []question) {
 		for _, name := range []string{"acme", "other"} {
@@ -76,6 +83,7 @@ func TestEveryPageAndToolAgainstEveryScope(t *testing.T) {
 				":name": name, "*": name + "/a", "id": name + "/a", "query": "plans", "version": "1.0.0",
 				"next": "/", "token": "", "descriptor": encode(descriptor(name+"/b", "1.0.0")),
 			}
+			maps.Copy(samples, consoleSamples(name, samples["descriptor"]))
 			sample := func(name string) string {
 				if _, known := samples[name]; !known {
 					t.Fatalf("%s has a parameter %q, for which this test needs a sample", route.Path, name)
@@ -94,27 +102,26 @@ func TestEveryPageAndToolAgainstEveryScope(t *testing.T) {
 		return asks
 	}
 	routes := slices.DeleteFunc(w.Router.Routes(), func(route *echo.Route) bool { return !isPage(route.Path) })
-	for scope, allowed := range mayChange {
-		caller := w.stranger
-		if scope != "" {
-			caller = w.admin.mint("acme", scope)
+	slices.SortFunc(routes, func(a, b *echo.Route) int { return strings.Compare(a.Method+a.Path, b.Method+b.Path) }) // reads first
+	caller := w.stranger
+	if scope != "" {
+		caller = w.admin.mint("acme", scope)
+	}
+	var shown strings.Builder
+	began := w.sql(`SELECT at::text FROM head`)[0]
+	for _, route := range routes {
+		for _, ask := range requests(route) {
+			shown.Write(caller.visit(route.Method, ask).body)
 		}
-		var shown strings.Builder
-		began := w.sql(`SELECT at::text FROM head`)[0]
-		for _, route := range routes {
-			for _, ask := range requests(route) {
-				shown.Write(caller.visit(route.Method, ask).body)
-			}
+	}
+	for secret, scopes := range secrets {
+		if got, want := strings.Contains(shown.String(), secret), slices.Contains(scopes, scope); got != want {
+			t.Errorf("with the scope %q, is %q shown? Got %v, want %v", scope, secret, got, want)
 		}
-		for secret, scopes := range secrets {
-			if got, want := strings.Contains(shown.String(), secret), slices.Contains(scopes, scope); got != want {
-				t.Errorf("with the scope %q, is %q shown? Got %v, want %v", scope, secret, got, want)
-			}
-		}
-		for _, action := range w.sql(`SELECT action FROM audit WHERE at > $1::text::timestamptz`, began) {
-			if !regexp.MustCompile(allowed).MatchString(action) {
-				t.Errorf("the scope %q was enough for %s", scope, action)
-			}
+	}
+	for _, action := range w.sql(`SELECT action FROM audit WHERE at > $1::text::timestamptz`, began) {
+		if !regexp.MustCompile(allowed).MatchString(action) {
+			t.Errorf("the scope %q was enough for %s", scope, action)
 		}
 	}
 

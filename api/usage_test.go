@@ -18,6 +18,7 @@ func (w *world) storeUsage() {
 	if err := w.Service.Usage.Flush(context.Background()); err != nil {
 		w.t.Fatalf("%v", err)
 	}
+	w.Service.Popular.Forget()
 }
 
 func TestFetchesAreCountedOverReplicasAndDays(t *testing.T) {

@@ -72,6 +72,7 @@ type Service struct {
 	Sources   *sources.Service
 	Webhooks  *webhooks.Service
 	Usage     *usage.Counter
+	Popular   usage.Popularity
 
 	catalog *catalog.Catalog
 	queue   *jobs.Queue

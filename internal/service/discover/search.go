@@ -55,6 +55,9 @@ func New(m *meaning.Service, counter *usage.Counter, probed bool) *Service {
 	return &Service{m, counter, probed}
 }
 
+// Probed reports whether skills have a health to filter by.
+func (svc *Service) Probed() bool { return svc.probed }
+
 // A cursor is a place in a list. For a search it also holds all that the scores of its first page
 // depended on, so that a skill which hasn't changed keeps its place, whatever else is published.
 type cursor struct {
