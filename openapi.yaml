@@ -10,9 +10,10 @@ info:
     - An unknown query parameter or a bad value is a 400 that names the valid ones.
     - Every `GET` also answers `HEAD`, and supports ETags, gzip and CORS.
     - Once a write is acknowledged, no replica gives the older answer.
+    - A registry that requires signing in gives anonymous callers a 401 everywhere, but for health checks and the routes under Sign-in.
     - In the signed edition, replies carry `SSP-Version`, and any request whose `SSP-Supported-Versions` shares no major with it is a 422.
 
-    With an admin's token, the examples work once each, from the top of `/docs` down. Where a path has the id of something that you created, paste that id in. Those for identities, reviews and deliveries need one of your own.
+    With an admin's token, the examples work once each, from the top of `/docs` down. Where a path has the id of something that you created, paste that id in. Those for identities, reviews, deliveries and a device's token need one of your own.
   license:
     name: Apache-2.0
     identifier: Apache-2.0
@@ -39,6 +40,8 @@ tags:
     description: Providers' own domains and indexes.
   - name: Webhooks
     description: Be told of changes.
+  - name: Sign-in
+    description: How a device or an OAuth client gets a credential.
   - name: Operations
     description: "Health, metrics and schemas."
 paths:
@@ -1333,6 +1336,80 @@ paths:
         "429": {"$ref": "#/components/responses/RateLimited"}
         "500": {"$ref": "#/components/responses/Internal"}
         "503": {"$ref": "#/components/responses/Unavailable"}
+  /oauth/device:
+    post:
+      operationId: startDeviceLogin
+      tags: [Sign-in]
+      summary: Start a device's login
+      description: "The device flow (RFC 8628), as `registry login` uses it. Show the user the code and the page, and poll `/oauth/token`."
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded: {schema: {"$ref": "#/components/schemas/NewDeviceLogin"}}
+      responses:
+        "200":
+          description: The login waits for a signed-in person to approve it.
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/DeviceLogin"}}
+        "400": {"$ref": "#/components/responses/OAuthRefusal"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /oauth/token:
+    post:
+      operationId: collectToken
+      tags: [Sign-in]
+      summary: Collect a device's token
+      description: "Ask again after `interval` seconds while the error is `authorization_pending`, and add five seconds after `slow_down`."
+      security: []
+      requestBody:
+        required: true
+        content:
+          application/x-www-form-urlencoded: {schema: {"$ref": "#/components/schemas/TokenRequest"}}
+      responses:
+        "200":
+          description: "An ordinary token, this once. It lasts at most 30 days, and is revoked with the credential that approved it."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/AccessToken"}}
+        "400": {"$ref": "#/components/responses/OAuthRefusal"}
+        "413": {"$ref": "#/components/responses/TooLarge"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+        "500": {"$ref": "#/components/responses/Internal"}
+        "503": {"$ref": "#/components/responses/Unavailable"}
+  /.well-known/oauth-protected-resource:
+    get:
+      operationId: getResourceMetadata
+      tags: [Sign-in]
+      summary: Where to get a JWT for the API
+      description: "Protected resource metadata (RFC 9728), to which a 401 points. It is a 404 if the registry trusts no issuer."
+      security: []
+      responses:
+        "200":
+          description: "The issuers, and the audience to ask them for."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/ResourceMetadata"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
+  /.well-known/oauth-protected-resource/mcp:
+    get:
+      operationId: getMcpResourceMetadata
+      tags: [Sign-in]
+      summary: Where to get a JWT for MCP
+      description: "Protected resource metadata (RFC 9728), to which a 401 points. It is a 404 if the registry trusts no issuer."
+      security: []
+      responses:
+        "200":
+          description: "The issuers, and the audience to ask them for."
+          content:
+            application/json: {schema: {"$ref": "#/components/schemas/ResourceMetadata"}}
+        "304": {"$ref": "#/components/responses/NotModified"}
+        "400": {"$ref": "#/components/responses/Invalid"}
+        "404": {"$ref": "#/components/responses/Missing"}
+        "429": {"$ref": "#/components/responses/RateLimited"}
   /healthz:
     get:
       operationId: getHealth
@@ -1386,6 +1463,7 @@ paths:
             application/json: {schema: {type: object, additionalProperties: true}}
         "304": {"$ref": "#/components/responses/NotModified"}
         "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
         "429": {"$ref": "#/components/responses/RateLimited"}
   /openapi.yaml:
     get:
@@ -1400,6 +1478,7 @@ paths:
             application/yaml: {schema: {type: object, additionalProperties: true}}
         "304": {"$ref": "#/components/responses/NotModified"}
         "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
         "429": {"$ref": "#/components/responses/RateLimited"}
 webhooks:
   event:
@@ -1510,6 +1589,10 @@ components:
       description: The request is invalid. Every offending field is listed.
       content:
         application/json: {schema: {"$ref": "#/components/schemas/InvalidError"}}
+    OAuthRefusal:
+      description: "A refusal in OAuth's form. Only a query parameter gets the registry's usual one."
+      content:
+        application/json: {schema: {oneOf: [{"$ref": "#/components/schemas/OAuthError"}, {"$ref": "#/components/schemas/InvalidError"}]}}
     TooLarge:
       description: "The body exceeds a limit, which the error names."
       content:
@@ -1965,6 +2048,54 @@ components:
         credential: {type: string, description: The token's or identity's id.}
         expires_at: {type: string, format: date-time}
       examples: [{account: acme, scopes: [read, publish], credential: tok_4hq7w2m5kx3d6rza}]
+    NewDeviceLogin:
+      type: object
+      required: [client_id]
+      properties:
+        client_id: {type: string, description: Any name for your program. It needs no registration., examples: [my-program]}
+        scope: {type: string, description: "Scopes, with spaces between. By default, all that the approver has.", examples: [read publish]}
+        device_name: {type: string, maxLength: 64, description: "Shown to the approver, and put in the token's name.", examples: [laptop]}
+    DeviceLogin:
+      type: object
+      required: [device_code, user_code, verification_uri, verification_uri_complete, expires_in, interval]
+      properties:
+        device_code: {type: string, description: The secret with which the device collects its token.}
+        user_code: {type: string, description: What the user enters at `verification_uri`., examples: [BCDF-GHJK]}
+        verification_uri: {type: string}
+        verification_uri_complete: {type: string, description: The same page with the code filled in.}
+        expires_in: {type: integer, description: Seconds.}
+        interval: {type: integer, description: Seconds between polls.}
+    TokenRequest:
+      type: object
+      required: [grant_type, device_code]
+      properties:
+        grant_type: {type: string, examples: ["urn:ietf:params:oauth:grant-type:device_code"]}
+        device_code: {type: string}
+    AccessToken:
+      type: object
+      required: [access_token, token_type, expires_in, scope]
+      properties:
+        access_token: {type: string}
+        token_type: {type: string, examples: [Bearer]}
+        expires_in: {type: integer, description: Seconds.}
+        scope: {type: string, description: "Its scopes, with spaces between."}
+    OAuthError:
+      type: object
+      required: [error, error_description]
+      properties:
+        error:
+          type: string
+          description: "`authorization_pending`, `slow_down`, `access_denied`, `expired_token`, `invalid_grant`, `invalid_request`, `invalid_scope` or `unsupported_grant_type`."
+        error_description: {type: string}
+    ResourceMetadata:
+      type: object
+      required: [resource, resource_name, authorization_servers, scopes_supported, bearer_methods_supported]
+      properties:
+        resource: {type: string, description: The audience to ask for.}
+        resource_name: {type: string}
+        authorization_servers: {type: array, items: {type: string}, description: The trusted issuers. People sign in at the first.}
+        scopes_supported: {type: array, items: {type: string}, description: "The issuer's scopes to ask for. It is an identity that gives the registry's own."}
+        bearer_methods_supported: {type: array, items: {type: string}}
     NewAccount:
       type: object
       required: [name]

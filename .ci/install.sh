@@ -72,3 +72,4 @@ XDG_CACHE_HOME=$SKILL_MODELS prefetch english multilingual
 npm --prefix sdk/typescript ci --no-audit --no-fund
 npm --prefix test/bridges ci --no-audit --no-fund
 npm --prefix test/conformance ci --no-audit --no-fund
+npm --prefix test/signin ci --no-audit --no-fund

@@ -51,7 +51,8 @@ func TestEveryRouteAgainstEveryScope(t *testing.T) {
 	const anyone, signedIn = "anyone", "any scope"
 	needs := map[string]string{}
 	for scope, operations := range map[string]string{
-		anyone:     "getIndex getAccountIndex listSkills getSkill listVersions diffVersions listChanges getStats validateSkill getHealth getReadiness getSchema getOpenApi",
+		anyone: `getIndex getAccountIndex listSkills getSkill listVersions diffVersions listChanges getStats validateSkill getHealth getReadiness getSchema getOpenApi
+			startDeviceLogin collectToken getResourceMetadata getMcpResourceMetadata`,
 		signedIn:   "getMe",
 		"publish":  "publishSkill publishBatch setVersionStatus listReviews getReview listBlocks",
 		"moderate": "decideReview decideReviews blockSkill unblockSkill",

@@ -23,6 +23,7 @@ type Handler struct {
 	// Deprecated: The server owns the router.
 	Router *echo.Echo
 
+	gate    *gate.Gate
 	service *service.Service
 	monitor *monitor.Monitor
 	serving context.Context // until Drain
@@ -31,7 +32,7 @@ type Handler struct {
 
 // New returns the API.
 func New(g *gate.Gate, m *monitor.Monitor) *Handler {
-	h := &Handler{service: g.Service, monitor: m}
+	h := &Handler{gate: g, service: g.Service, monitor: m}
 	h.serving, h.drain = context.WithCancel(context.Background())
 	return h
 }
@@ -43,7 +44,7 @@ func (h *Handler) Mount(router *echo.Echo) {
 	r := routes{router, h.service.Edition, gate.ByCredentials(h.service.Auth.Begin, gate.HeaderCredentials)}
 	for _, add := range []func(routes){
 		h.discoverRoutes, h.publishRoutes, lifecycleRoutes, grantRoutes, accountRoutes, tokenRoutes, identityRoutes, prefixRoutes,
-		h.domainRoutes, h.sourceRoutes, moderationRoutes, h.webhookRoutes, auditRoutes, h.operationRoutes,
+		h.domainRoutes, h.sourceRoutes, moderationRoutes, h.webhookRoutes, auditRoutes, h.oauthRoutes, h.operationRoutes,
 	} {
 		add(r)
 	}

@@ -210,7 +210,7 @@ func (a asker) questions(t *rapid.T, route *echo.Route) []question {
 		"status": {"yanked", "pending", "rejected"}, "reason": {"old"}, "name": {"owner", "x"}, "disabled": {"true"}, "scopes": {"read"}, "expires_at": {"2999-01-01T00:00:00Z"},
 		"issuer": {"https://issuer.example"}, "claims": {"sub"}, "grantee": {"*", "bystander"}, "skill": hiddenIDs,
 		"health": {"unknown"}, "days": {"7"}, "trusted": {"true"}, "blocked": {"true"}, "decision": {"approve"}, "ids": a.hiddenItems,
-		"events": {"skill.published"}, ":delivery": {"x"},
+		"events": {"skill.published"}, ":delivery": {"x"}, "choice": {"x"}, "code": {"x"},
 		"domain": {"owner.example"}, "url": {"https://owner.example"}, "interval_seconds": {"60"},
 	}
 	samples["id"], samples["query"] = ids, samples["q"]

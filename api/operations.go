@@ -19,6 +19,7 @@ func (h *Handler) operationRoutes(r routes) {
 	checks := r.admittedBy(func(next echo.HandlerFunc) echo.HandlerFunc { return next })
 	checks.get("/healthz", "", func(x *call) error { return x.ok(wire.Health{Status: "ok"}, nil) })
 	checks.get("/readyz", "", h.readiness)
+	h.gate.LeaveOpen("/healthz", "/readyz")
 	r.get("/metrics", "", h.metrics)
 	files := r.admittedBy(gate.ByAddress)
 	files.get("/schema.json", "", file(reply.JSON, h.service.Edition.Schema()))

@@ -1,7 +1,7 @@
 package api_test
 
 import (
-	"encoding/base64"
+	"context"
 	"maps"
 	"net/http"
 	"regexp"
@@ -16,12 +16,13 @@ import (
 
 var routeParameter = regexp.MustCompile(`:\w+|\*`)
 
-// visit sends a request that suits any surface: the token goes in a header and in the pages' cookie.
+// visit sends a request that suits any surface: the token goes in a header, and a page also gets the cookie of a new session.
 func (a actor) visit(method string, ask question) *reply {
 	a.w.t.Helper()
 	headers := []string{"Content-Type", "application/json", "Accept", "application/json, text/event-stream"}
-	if a.token != "" {
-		headers = append(headers, "Cookie", "registry_session="+base64.RawURLEncoding.EncodeToString([]byte(a.token)))
+	if path, _, _ := strings.Cut(ask.path, "?"); a.token != "" && isPage(path) && path != "/mcp" {
+		entry, _ := a.w.Service.SignIn.WithSecret(context.Background(), a.token) // a bad token gets a cookie that is no good
+		headers = append(headers, "Cookie", "registry_session="+entry.Secret)
 	}
 	return a.do(method, ask.path, ask.body, headers...)
 }
@@ -81,6 +82,7 @@ func tryEveryPageAndTool(t *testing.T, scope, allowed string) {
 		for _, name := range []string{"acme", "other"} {
 			samples := map[string]string{
 				":name": name, "*": name + "/a", "id": name + "/a", "query": "plans", "version": "1.0.0",
+				"choice": "x", "code": "x", "decision": "approve", "account": name,
 				"next": "/", "token": "", "descriptor": encode(descriptor(name+"/b", "1.0.0")),
 			}
 			maps.Copy(samples, consoleSamples(name, samples["descriptor"]))
@@ -126,7 +128,10 @@ func tryEveryPageAndTool(t *testing.T, scope, allowed string) {
 	}
 
 	// A bad credential is never taken for none, but for what must work in spite of a stale cookie.
-	sessionless := []string{"POST /ui/sign-in", "POST /ui/sign-out", "POST /ui/validate", "GET /ui/static/:name", "HEAD /ui/static/:name"}
+	sessionless := []string{
+		"POST /ui/sign-in", "POST /ui/sign-out", "POST /ui/validate", "GET /ui/static/:name", "HEAD /ui/static/:name",
+		"GET /ui/sign-in/start", "GET /ui/sign-in/callback", "POST /ui/sign-in/account",
+	}
 	for _, route := range routes {
 		if !slices.Contains(sessionless, route.Method+" "+route.Path) {
 			actor{w: w, token: "skr_unknown"}.visit(route.Method, requests(route)[0]).is(401)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
 	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
 )
 
 // maxErrorLength leaves room for a VALIDATION_ERROR that lists every field of a large descriptor.
@@ -33,7 +34,8 @@ type Error struct {
 	Retryable bool
 	// RetryAfter is how long the registry asked to wait, or 0.
 	RetryAfter time.Duration
-	// Err is the cause. It is a *skill.Error if the registry refused the request.
+	// Err is the cause. It is a *skill.Error if the registry refused the request, or a *wire.OAuthError
+	// if it refused a login.
 	Err error
 }
 
@@ -76,9 +78,12 @@ func refusedExchange(resp *http.Response) *Error {
 	var envelope struct {
 		Error *skill.Error `json:"error"`
 	}
+	var oauth wire.OAuthError
 	switch text := strings.Join(strings.Fields(jsondoc.Clip(string(body))), " "); {
 	case json.Unmarshal(body, &envelope) == nil && envelope.Error != nil && envelope.Error.Code != "":
 		e.Err = envelope.Error
+	case json.Unmarshal(body, &oauth) == nil && oauth.Code != "" && oauth.Description != "":
+		e.Err = &oauth
 	case text == "" || text[0] == '<':
 		e.Err = fmt.Errorf("%s (%w)", http.StatusText(resp.StatusCode), errForeignReply)
 	default:

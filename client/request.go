@@ -83,6 +83,11 @@ func (r *apiRequest) json(value any) *apiRequest {
 	return r
 }
 
+func (r *apiRequest) form(fields url.Values) *apiRequest {
+	r.body, r.contentType = []byte(fields.Encode()), "application/x-www-form-urlencoded"
+	return r
+}
+
 // idempotent marks a POST as safe to repeat.
 func (r *apiRequest) idempotent() *apiRequest {
 	r.repeatable = true

@@ -25,6 +25,8 @@ type Caller struct {
 	Subject    string // the JWT's sub, for an identity
 	Scopes     []wire.Scope
 	ExpiresAt  time.Time // zero for never
+	// Leeway is how long the caller may still act after ExpiresAt, when another machine's clock set that.
+	Leeway time.Duration
 }
 
 // Anonymous reports whether the caller gave no credential.
@@ -39,7 +41,9 @@ func (c Caller) Has(scope wire.Scope) bool {
 func (c Caller) IsAdmin() bool { return c.Has(wire.ScopeAdmin) }
 
 // Expired reports whether the caller's credential has run out.
-func (c Caller) Expired(now time.Time) bool { return !c.ExpiresAt.IsZero() && !now.Before(c.ExpiresAt) }
+func (c Caller) Expired(now time.Time) bool {
+	return !c.ExpiresAt.IsZero() && !now.Before(c.ExpiresAt.Add(c.Leeway))
+}
 
 // Authenticated refuses an anonymous caller.
 func (c Caller) Authenticated() error {

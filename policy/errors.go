@@ -18,6 +18,11 @@ func BadCredential() error {
 	return Unauthenticated("the credential is unknown, expired or revoked, or its account is disabled")
 }
 
+// AccountDisabled is the refusal of a credential that is good, but for its account.
+func AccountDisabled() error {
+	return Unauthenticated("your account is disabled, and only the registry's admin can enable it")
+}
+
 // NoSkill is the one answer for a skill or a version that is missing or hidden. It is made only
 // from what the caller asked for.
 func NoSkill(id, version string) error {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,12 +20,59 @@ const genericClaims = ` iss aud azp appid client_id cid tid exp iat nbf auth_tim
 	email_verified phone_number_verified locale zoneinfo name given_name family_name nickname
 	ref ref_type ref_path ref_protected head_ref base_ref sha event_name workflow environment environment_protected deployment_tier
 	runner_environment repository_visibility project_visibility pipeline_source run_attempt run_number
-	workflow_sha job_workflow_ref job_workflow_sha `
+	workflow_sha job_workflow_ref job_workflow_sha
+	runner_id user_access_level ci_config_ref_uri ci_config_sha environment_action job_source
+	xms_edov verified_email idtyp azpacr appidacr acct ctry tenant_ctry allowed-origins
+	middle_name picture website gender birthdate address updated_at `
+
+// identifyingClaims returns the only claims that say whose job it is, for the CI services that anyone can
+// use, and nothing for other issuers. Who started a job doesn't say so, as a stranger's project can
+// run one when you comment or push there.
+func identifyingClaims(issuer string) []string {
+	u, err := url.Parse(strings.ToLower(issuer))
+	if err != nil {
+		return nil
+	}
+	var names string
+	switch host := u.Hostname(); {
+	case strings.HasPrefix(host, "token.actions."), u.Path == "/_services/token": // GitHub's, and a company's own GitHub
+		names = "repository_id repository_owner_id enterprise_id sub repository repository_owner enterprise workflow_ref"
+	case host == "gitlab.com", strings.HasPrefix(host, "gitlab."): // it signs people in too
+		names = `project_id namespace_id sub project_path namespace_path job_project_id job_namespace_id job_project_path job_namespace_path
+			email preferred_username groups groups_direct
+			https://gitlab.org/claims/groups/owner https://gitlab.org/claims/groups/maintainer https://gitlab.org/claims/groups/developer`
+	case host == "agent.buildkite.com":
+		names = "pipeline_id organization_id cluster_id sub organization_slug"
+	case host == "oidc.circleci.com":
+		names = "oidc.circleci.com/project-id oidc.circleci.com/org-id oidc.circleci.com/context-ids oidc.circleci.com/vcs-origin sub"
+	}
+	return strings.Fields(names)
+}
+
+// verifiedBy names the claims by which an issuer says whether it has checked what a user typed.
+var verifiedBy = map[string][]string{
+	"email":        {"email_verified", "verified_email", "xms_edov"},
+	"phone_number": {"phone_number_verified"},
+}
 
 const (
 	maxClaims      = 32
 	maxClaimLength = 1000
 )
+
+// CheckIdentity is [CheckClaims], and is stricter for an issuer whose claims are known. It is for new
+// identities: stored ones are never judged again.
+func CheckIdentity(issuer string, claims map[string]string) error {
+	if err := CheckClaims(claims); err != nil {
+		return err
+	}
+	safe := identifyingClaims(issuer)
+	if len(safe) > 0 && !slices.ContainsFunc(safe, func(name string) bool { return claims[name] != "" }) {
+		return Invalid("/claims", "would match strangers' jobs at this issuer: add a claim that says whose job it is, such as "+safe[0],
+			safe, slices.Sorted(maps.Keys(claims)))
+	}
+	return nil
+}
 
 // CheckClaims refuses the claims of an identity that would match any user of its issuer.
 func CheckClaims(claims map[string]string) error {
@@ -43,7 +91,11 @@ func CheckClaims(claims map[string]string) error {
 		}
 	}
 	generic := strings.Fields(genericClaims)
-	if !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(generic, name) }) {
+	identifies := func(name string) bool {
+		outer, _, _ := strings.Cut(name, ".")
+		return !slices.Contains(generic, outer)
+	}
+	if !slices.ContainsFunc(names, identifies) {
 		return Invalid("/claims",
 			"would match any user of the issuer: add a claim that says who, such as sub, email, groups or repository_id",
 			"a claim that tells users apart", append([]string{}, names...))
@@ -56,34 +108,64 @@ func CheckClaims(claims map[string]string) error {
 //
 // Anyone may bind anyone's claims to their own account. So a JWT that matches several accounts is
 // refused rather than guessed at, or a stranger could divert a publisher's skills to themselves.
-// Within one account, the identity with the most claims wins, and then the oldest.
 func MatchIdentity(identities []wire.Identity, claims map[string]any, account string) (wire.Identity, error) {
-	var best wire.Identity
+	other := func(i wire.Identity) bool { return account != "" && i.Account != account }
+	matches := slices.DeleteFunc(MatchIdentities(identities, claims), other)
+	switch len(matches) {
+	case 0:
+		return wire.Identity{}, Unauthenticated("the JWT is valid, but matches no identity, or its account is disabled")
+	case 1:
+		return matches[0], nil
+	}
+	const message = "the JWT matches identities of several accounts: name one in the " + wire.HeaderAccount + " header"
+	return wire.Identity{}, Unauthenticated(message)
+}
+
+// MatchIdentities returns one identity for each account that a verified JWT's claims match, by the
+// account's name. Within an account, the identity with the most claims wins, and then the oldest.
+func MatchIdentities(identities []wire.Identity, claims map[string]any) []wire.Identity {
+	var matches []wire.Identity
 	for _, identity := range identities {
-		switch {
-		case account != "" && identity.Account != account, !matchesClaims(identity.Claims, claims):
-		case best.ID != "" && best.Account != identity.Account:
-			const message = "the JWT matches identities of several accounts: name one in the " + wire.HeaderAccount + " header"
-			return wire.Identity{}, Unauthenticated(message)
-		case len(identity.Claims) > len(best.Claims), len(identity.Claims) == len(best.Claims) && identity.CreatedAt.Before(best.CreatedAt):
-			best = identity
+		if len(identity.Claims) > 0 && matchesClaims(identity.Claims, claims) {
+			matches = append(matches, identity)
 		}
 	}
-	if best.ID == "" {
-		return best, Unauthenticated("the JWT is valid, but matches no identity")
-	}
-	return best, nil
+	slices.SortFunc(matches, func(a, b wire.Identity) int {
+		return cmp.Or(cmp.Compare(a.Account, b.Account), len(b.Claims)-len(a.Claims), a.CreatedAt.Compare(b.CreatedAt))
+	})
+	return slices.CompactFunc(matches, func(a, b wire.Identity) bool { return a.Account == b.Account })
 }
 
 func matchesClaims(required map[string]string, claims map[string]any) bool {
 	for name, want := range required {
-		if !hasValue(claims[name], want) {
+		if !hasClaim(claims, name, want) {
 			return false
 		}
 	}
-	// An issuer may let users type any address, and then says that it hasn't checked it.
-	_, byEmail := required["email"]
-	return !byEmail || !hasValue(claims["email_verified"], "false")
+	return true
+}
+
+// hasClaim follows a name such as realm_access.roles into objects, and lists of them. A key may have
+// dots of its own, as URLs do, so the whole name comes first and then every way to split it.
+func hasClaim(within any, name, want string) bool {
+	if list, ok := within.([]any); ok {
+		return slices.ContainsFunc(list, func(item any) bool { return hasClaim(item, name, want) })
+	}
+	object, _ := within.(map[string]any)
+	if claim, ok := object[name]; ok {
+		return hasValue(claim, want) && !slices.ContainsFunc(verifiedBy[name], func(flag string) bool { return saysNo(object[flag]) })
+	}
+	for i, r := range name {
+		if r == '.' && object[name[:i]] != nil && hasClaim(object[name[:i]], name[i+1:], want) {
+			return true
+		}
+	}
+	return false
+}
+
+// saysNo reports whether a flag is there and isn't true. Issuers write flags as booleans, strings and numbers.
+func saysNo(flag any) bool {
+	return flag != nil && !slices.ContainsFunc([]string{"true", "True", "TRUE", "1"}, func(yes string) bool { return hasValue(flag, yes) })
 }
 
 func hasValue(claim any, want string) bool {

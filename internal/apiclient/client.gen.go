@@ -650,6 +650,20 @@ func (e ListSkillsParamsInclude) Valid() bool {
 // Access defines model for Access.
 type Access string
 
+// AccessToken defines model for AccessToken.
+type AccessToken struct {
+	AccessToken string `json:"access_token"`
+
+	// ExpiresIn Seconds.
+	ExpiresIn int `json:"expires_in"`
+
+	// Scope Its scopes, with spaces between.
+	Scope string `json:"scope"`
+
+	// TokenType Examples: Bearer
+	TokenType string `json:"token_type"`
+}
+
 // Account Examples: {"created_at":"2026-03-01T09:30:00Z","created_by":"tok_4hq7w2m5kx3d6rza","disabled":false,"name":"acme","stored_bytes":0}
 type Account struct {
 	BlockReason *string   `json:"block_reason,omitempty"`
@@ -943,6 +957,27 @@ type Details struct {
 
 	// VerifiedDomain A domain that the account has proved, and that the endpoint lies within.
 	VerifiedDomain *string `json:"verified_domain,omitempty"`
+}
+
+// DeviceLogin defines model for DeviceLogin.
+type DeviceLogin struct {
+	// DeviceCode The secret with which the device collects its token.
+	DeviceCode string `json:"device_code"`
+
+	// ExpiresIn Seconds.
+	ExpiresIn int `json:"expires_in"`
+
+	// Interval Seconds between polls.
+	Interval int `json:"interval"`
+
+	// UserCode What the user enters at `verification_uri`.
+	//
+	// Examples: BCDF-GHJK
+	UserCode        string `json:"user_code"`
+	VerificationUri string `json:"verification_uri"`
+
+	// VerificationUriComplete The same page with the code filled in.
+	VerificationUriComplete string `json:"verification_uri_complete"`
 }
 
 // Diff Examples: {"breaking":true,"changes":[{"breaking":true,"from":false,"kind":"changed","message":"input \"city\" is now required","path":"/inputs/city/required","to":true}],"from":"1.1.0","id":"acme/weather","to":"1.2.0"}
@@ -1263,6 +1298,24 @@ type NewBlock struct {
 	Reason string `json:"reason"`
 }
 
+// NewDeviceLogin defines model for NewDeviceLogin.
+type NewDeviceLogin struct {
+	// ClientId Any name for your program. It needs no registration.
+	//
+	// Examples: my-program
+	ClientId string `json:"client_id"`
+
+	// DeviceName Shown to the approver, and put in the token's name.
+	//
+	// Examples: laptop
+	DeviceName *string `json:"device_name,omitempty"`
+
+	// Scope Scopes, with spaces between. By default, all that the approver has.
+	//
+	// Examples: read publish
+	Scope *string `json:"scope,omitempty"`
+}
+
 // NewDomain Examples: {"domain":"acme.example"}
 type NewDomain struct {
 	// Account The caller's, if absent. Only admins name another.
@@ -1348,6 +1401,13 @@ type OAuth2 struct {
 	AuthorizationUrl string            `json:"authorization_url"`
 	Scopes           map[string]string `json:"scopes"`
 	TokenUrl         string            `json:"token_url"`
+}
+
+// OAuthError defines model for OAuthError.
+type OAuthError struct {
+	// Error `authorization_pending`, `slow_down`, `access_denied`, `expired_token`, `invalid_grant`, `invalid_request`, `invalid_scope` or `unsupported_grant_type`.
+	Error            string `json:"error"`
+	ErrorDescription string `json:"error_description"`
 }
 
 // Output defines model for Output.
@@ -1462,6 +1522,20 @@ type RateLimitedError struct {
 
 // RateLimitedErrorErrorCode defines model for RateLimitedError.Error.Code.
 type RateLimitedErrorErrorCode string
+
+// ResourceMetadata defines model for ResourceMetadata.
+type ResourceMetadata struct {
+	// AuthorizationServers The trusted issuers. People sign in at the first.
+	AuthorizationServers   []string `json:"authorization_servers"`
+	BearerMethodsSupported []string `json:"bearer_methods_supported"`
+
+	// Resource The audience to ask for.
+	Resource     string `json:"resource"`
+	ResourceName string `json:"resource_name"`
+
+	// ScopesSupported The issuer's scopes to ask for. It is an identity that gives the registry's own.
+	ScopesSupported []string `json:"scopes_supported"`
+}
 
 // Retry defines model for Retry.
 type Retry struct {
@@ -1723,6 +1797,14 @@ type TokenPage struct {
 	NextCursor *string `json:"next_cursor,omitempty"`
 }
 
+// TokenRequest defines model for TokenRequest.
+type TokenRequest struct {
+	DeviceCode string `json:"device_code"`
+
+	// GrantType Examples: urn:ietf:params:oauth:grant-type:device_code
+	GrantType string `json:"grant_type"`
+}
+
 // Trust Signed edition only.
 type Trust struct {
 	// Reason The first check that failed, such as `PROOF_EXPIRED`.
@@ -1896,6 +1978,11 @@ type Invalid = InvalidError
 
 // Missing Examples: {"error":{"code":"SKILL_NOT_FOUND","details":{"skill_id":"acme/tides"},"message":"no skill \"acme/tides\""}}
 type Missing = MissingError
+
+// OAuthRefusal defines model for OAuthRefusal.
+type OAuthRefusal struct {
+	union json.RawMessage
+}
 
 // RateLimited Examples: {"error":{"code":"RATE_LIMITED","message":"more than 200 requests a second","retry":{"max_attempts":5,"suggested_delay_ms":1000}}}
 type RateLimited = RateLimitedError
@@ -2266,6 +2353,12 @@ type CreateGrantJSONRequestBody = NewGrant
 // CreateIdentityJSONRequestBody defines body for CreateIdentity for application/json ContentType.
 type CreateIdentityJSONRequestBody = NewIdentity
 
+// StartDeviceLoginFormdataRequestBody defines body for StartDeviceLogin for application/x-www-form-urlencoded ContentType.
+type StartDeviceLoginFormdataRequestBody = NewDeviceLogin
+
+// CollectTokenFormdataRequestBody defines body for CollectToken for application/x-www-form-urlencoded ContentType.
+type CollectTokenFormdataRequestBody = TokenRequest
+
 // CreatePrefixJSONRequestBody defines body for CreatePrefix for application/json ContentType.
 type CreatePrefixJSONRequestBody = NewPrefix
 
@@ -2603,6 +2696,68 @@ func (a SkillDescriptor) MarshalJSON() ([]byte, error) {
 	return runtime.JSONMarshal(object)
 }
 
+// AsOAuthError returns the union data inside the OAuthRefusal as a OAuthError
+func (t OAuthRefusal) AsOAuthError() (OAuthError, error) {
+	var body OAuthError
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromOAuthError overwrites any union data inside the OAuthRefusal as the provided OAuthError
+func (t *OAuthRefusal) FromOAuthError(v OAuthError) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeOAuthError performs a merge with any union data inside the OAuthRefusal, using the provided OAuthError
+func (t *OAuthRefusal) MergeOAuthError(v OAuthError) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+// AsInvalidError returns the union data inside the OAuthRefusal as a InvalidError
+func (t OAuthRefusal) AsInvalidError() (InvalidError, error) {
+	var body InvalidError
+	err := runtime.JSONUnmarshal(t.union, &body)
+	return body, err
+}
+
+// FromInvalidError overwrites any union data inside the OAuthRefusal as the provided InvalidError
+func (t *OAuthRefusal) FromInvalidError(v InvalidError) error {
+	b, err := runtime.JSONMarshal(v)
+	t.union = b
+	return err
+}
+
+// MergeInvalidError performs a merge with any union data inside the OAuthRefusal, using the provided InvalidError
+func (t *OAuthRefusal) MergeInvalidError(v InvalidError) error {
+	b, err := runtime.JSONMarshal(v)
+	if err != nil {
+		return err
+	}
+
+	merged, err := runtime.JSONMerge(t.union, b)
+	t.union = merged
+	return err
+}
+
+func (t OAuthRefusal) MarshalJSON() ([]byte, error) {
+	b, err := t.union.MarshalJSON()
+	return b, err
+}
+
+func (t *OAuthRefusal) UnmarshalJSON(b []byte) error {
+	err := t.union.UnmarshalJSON(b)
+	return err
+}
+
 // RequestEditorFn is the function signature for the RequestEditor callback function
 type RequestEditorFn func(ctx context.Context, req *http.Request) error
 
@@ -2676,6 +2831,20 @@ func WithRequestEditorFn(fn RequestEditorFn) ClientOption {
 
 // The interface specification for the client above.
 type ClientInterface interface {
+
+	// GetResourceMetadata Where to get a JWT for the API
+	//
+	// Protected resource metadata (RFC 9728), to which a 401 points. It is a 404 if the registry trusts no issuer.
+	//
+	// Corresponds with GET /.well-known/oauth-protected-resource (the `GetResourceMetadata` operationId).
+	GetResourceMetadata(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetMcpResourceMetadata Where to get a JWT for MCP
+	//
+	// Protected resource metadata (RFC 9728), to which a 401 points. It is a 404 if the registry trusts no issuer.
+	//
+	// Corresponds with GET /.well-known/oauth-protected-resource/mcp (the `GetMcpResourceMetadata` operationId).
+	GetMcpResourceMetadata(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetIndex Get the whole index
 	//
@@ -2904,6 +3073,42 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /metrics (the `GetMetrics` operationId).
 	GetMetrics(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartDeviceLoginWithBody Start a device's login
+	//
+	// The device flow (RFC 8628), as `registry login` uses it. Show the user the code and the page, and poll `/oauth/token`.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /oauth/device (the `StartDeviceLogin` operationId).
+	StartDeviceLoginWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// StartDeviceLoginWithFormdataBody Start a device's login
+	//
+	// The device flow (RFC 8628), as `registry login` uses it. Show the user the code and the page, and poll `/oauth/token`.
+	//
+	// Takes a body of the `application/x-www-form-urlencoded` content type.
+	//
+	// Corresponds with POST /oauth/device (the `StartDeviceLogin` operationId).
+	StartDeviceLoginWithFormdataBody(ctx context.Context, body StartDeviceLoginFormdataRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CollectTokenWithBody Collect a device's token
+	//
+	// Ask again after `interval` seconds while the error is `authorization_pending`, and add five seconds after `slow_down`.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /oauth/token (the `CollectToken` operationId).
+	CollectTokenWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CollectTokenWithFormdataBody Collect a device's token
+	//
+	// Ask again after `interval` seconds while the error is `authorization_pending`, and add five seconds after `slow_down`.
+	//
+	// Takes a body of the `application/x-www-form-urlencoded` content type.
+	//
+	// Corresponds with POST /oauth/token (the `CollectToken` operationId).
+	CollectTokenWithFormdataBody(ctx context.Context, body CollectTokenFormdataRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetOpenApi This document
 	//
@@ -3267,6 +3472,40 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /webhooks/{id}/test (the `TestWebhook` operationId).
 	TestWebhook(ctx context.Context, id ItemId, reqEditors ...RequestEditorFn) (*http.Response, error)
+}
+
+// GetResourceMetadata Where to get a JWT for the API
+//
+// Protected resource metadata (RFC 9728), to which a 401 points. It is a 404 if the registry trusts no issuer.
+//
+// Corresponds with GET /.well-known/oauth-protected-resource (the `GetResourceMetadata` operationId).
+func (c *Client) GetResourceMetadata(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetResourceMetadataRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetMcpResourceMetadata Where to get a JWT for MCP
+//
+// Protected resource metadata (RFC 9728), to which a 401 points. It is a 404 if the registry trusts no issuer.
+//
+// Corresponds with GET /.well-known/oauth-protected-resource/mcp (the `GetMcpResourceMetadata` operationId).
+func (c *Client) GetMcpResourceMetadata(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetMcpResourceMetadataRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
 }
 
 // GetIndex Get the whole index
@@ -3787,6 +4026,82 @@ func (c *Client) GetMe(ctx context.Context, reqEditors ...RequestEditorFn) (*htt
 // Corresponds with GET /metrics (the `GetMetrics` operationId).
 func (c *Client) GetMetrics(ctx context.Context, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetMetricsRequest(c.Server)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartDeviceLoginWithBody Start a device's login
+//
+// The device flow (RFC 8628), as `registry login` uses it. Show the user the code and the page, and poll `/oauth/token`.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /oauth/device (the `StartDeviceLogin` operationId).
+func (c *Client) StartDeviceLoginWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartDeviceLoginRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// StartDeviceLoginWithFormdataBody Start a device's login
+//
+// The device flow (RFC 8628), as `registry login` uses it. Show the user the code and the page, and poll `/oauth/token`.
+//
+// Takes a body of the `application/x-www-form-urlencoded` content type.
+//
+// Corresponds with POST /oauth/device (the `StartDeviceLogin` operationId).
+func (c *Client) StartDeviceLoginWithFormdataBody(ctx context.Context, body StartDeviceLoginFormdataRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewStartDeviceLoginRequestWithFormdataBody(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CollectTokenWithBody Collect a device's token
+//
+// Ask again after `interval` seconds while the error is `authorization_pending`, and add five seconds after `slow_down`.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /oauth/token (the `CollectToken` operationId).
+func (c *Client) CollectTokenWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCollectTokenRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CollectTokenWithFormdataBody Collect a device's token
+//
+// Ask again after `interval` seconds while the error is `authorization_pending`, and add five seconds after `slow_down`.
+//
+// Takes a body of the `application/x-www-form-urlencoded` content type.
+//
+// Corresponds with POST /oauth/token (the `CollectToken` operationId).
+func (c *Client) CollectTokenWithFormdataBody(ctx context.Context, body CollectTokenFormdataRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCollectTokenRequestWithFormdataBody(c.Server, body)
 	if err != nil {
 		return nil, err
 	}
@@ -4628,6 +4943,60 @@ func (c *Client) TestWebhook(ctx context.Context, id ItemId, reqEditors ...Reque
 		return nil, err
 	}
 	return c.Client.Do(req)
+}
+
+// NewGetResourceMetadataRequest constructs an http.Request for the GetResourceMetadata method
+func NewGetResourceMetadataRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/.well-known/oauth-protected-resource"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetMcpResourceMetadataRequest constructs an http.Request for the GetMcpResourceMetadata method
+func NewGetMcpResourceMetadataRequest(server string) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/.well-known/oauth-protected-resource/mcp"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
 }
 
 // NewGetIndexRequest constructs an http.Request for the GetIndex method
@@ -5998,6 +6367,86 @@ func NewGetMetricsRequest(server string) (*http.Request, error) {
 	if err != nil {
 		return nil, err
 	}
+
+	return req, nil
+}
+
+// NewStartDeviceLoginRequestWithFormdataBody calls the generic StartDeviceLogin builder with application/x-www-form-urlencoded body
+func NewStartDeviceLoginRequestWithFormdataBody(server string, body StartDeviceLoginFormdataRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	bodyStr, err := runtime.MarshalForm(body, nil)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = strings.NewReader(bodyStr.Encode())
+	return NewStartDeviceLoginRequestWithBody(server, "application/x-www-form-urlencoded", bodyReader)
+}
+
+// NewStartDeviceLoginRequestWithBody constructs an http.Request for the StartDeviceLogin method, with any body, and a specified content type
+func NewStartDeviceLoginRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/oauth/device"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewCollectTokenRequestWithFormdataBody calls the generic CollectToken builder with application/x-www-form-urlencoded body
+func NewCollectTokenRequestWithFormdataBody(server string, body CollectTokenFormdataRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	bodyStr, err := runtime.MarshalForm(body, nil)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = strings.NewReader(bodyStr.Encode())
+	return NewCollectTokenRequestWithBody(server, "application/x-www-form-urlencoded", bodyReader)
+}
+
+// NewCollectTokenRequestWithBody constructs an http.Request for the CollectToken method, with any body, and a specified content type
+func NewCollectTokenRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/oauth/token"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
 
 	return req, nil
 }
@@ -8077,6 +8526,24 @@ func WithBaseURL(baseURL string) ClientOption {
 // ClientWithResponsesInterface is the interface specification for the client with responses above.
 type ClientWithResponsesInterface interface {
 
+	// GetResourceMetadataWithResponse Where to get a JWT for the API
+	//
+	// Protected resource metadata (RFC 9728), to which a 401 points. It is a 404 if the registry trusts no issuer.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /.well-known/oauth-protected-resource (the `GetResourceMetadata` operationId).
+	GetResourceMetadataWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetResourceMetadataResponse, error)
+
+	// GetMcpResourceMetadataWithResponse Where to get a JWT for MCP
+	//
+	// Protected resource metadata (RFC 9728), to which a 401 points. It is a 404 if the registry trusts no issuer.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /.well-known/oauth-protected-resource/mcp (the `GetMcpResourceMetadata` operationId).
+	GetMcpResourceMetadataWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetMcpResourceMetadataResponse, error)
+
 	// GetIndexWithResponse Get the whole index
 	//
 	// Returns a wrapper object for the known response body format(s).
@@ -8340,6 +8807,42 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /metrics (the `GetMetrics` operationId).
 	GetMetricsWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetMetricsResponse, error)
+
+	// StartDeviceLoginWithBodyWithResponse Start a device's login
+	//
+	// The device flow (RFC 8628), as `registry login` uses it. Show the user the code and the page, and poll `/oauth/token`.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /oauth/device (the `StartDeviceLogin` operationId).
+	StartDeviceLoginWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartDeviceLoginResponse, error)
+
+	// StartDeviceLoginWithFormdataBodyWithResponse Start a device's login
+	//
+	// The device flow (RFC 8628), as `registry login` uses it. Show the user the code and the page, and poll `/oauth/token`.
+	//
+	// Takes a body of the `application/x-www-form-urlencoded` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /oauth/device (the `StartDeviceLogin` operationId).
+	StartDeviceLoginWithFormdataBodyWithResponse(ctx context.Context, body StartDeviceLoginFormdataRequestBody, reqEditors ...RequestEditorFn) (*StartDeviceLoginResponse, error)
+
+	// CollectTokenWithBodyWithResponse Collect a device's token
+	//
+	// Ask again after `interval` seconds while the error is `authorization_pending`, and add five seconds after `slow_down`.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /oauth/token (the `CollectToken` operationId).
+	CollectTokenWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CollectTokenResponse, error)
+
+	// CollectTokenWithFormdataBodyWithResponse Collect a device's token
+	//
+	// Ask again after `interval` seconds while the error is `authorization_pending`, and add five seconds after `slow_down`.
+	//
+	// Takes a body of the `application/x-www-form-urlencoded` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /oauth/token (the `CollectToken` operationId).
+	CollectTokenWithFormdataBodyWithResponse(ctx context.Context, body CollectTokenFormdataRequestBody, reqEditors ...RequestEditorFn) (*CollectTokenResponse, error)
 
 	// GetOpenApiWithResponse This document
 	//
@@ -8751,6 +9254,144 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /webhooks/{id}/test (the `TestWebhook` operationId).
 	TestWebhookWithResponse(ctx context.Context, id ItemId, reqEditors ...RequestEditorFn) (*TestWebhookResponse, error)
+}
+
+// GetResourceMetadataResponse429Headers the declared response headers of an HTTP 429 response for GetResourceMetadata
+type GetResourceMetadataResponse429Headers struct {
+	RetryAfter int
+}
+
+type GetResourceMetadataResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ResourceMetadata
+	// JSON400 the response for an HTTP 400 `application/json` response
+	JSON400 *Invalid
+	// JSON404 the response for an HTTP 404 `application/json` response
+	JSON404 *Missing
+	// JSON429 the response for an HTTP 429 `application/json` response
+	JSON429 *RateLimited
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *GetResourceMetadataResponse429Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetResourceMetadataResponse) GetJSON200() *ResourceMetadata {
+	return r.JSON200
+}
+
+// GetJSON400 returns the response for an HTTP 400 `application/json` response
+func (r GetResourceMetadataResponse) GetJSON400() *Invalid {
+	return r.JSON400
+}
+
+// GetJSON404 returns the response for an HTTP 404 `application/json` response
+func (r GetResourceMetadataResponse) GetJSON404() *Missing {
+	return r.JSON404
+}
+
+// GetJSON429 returns the response for an HTTP 429 `application/json` response
+func (r GetResourceMetadataResponse) GetJSON429() *RateLimited {
+	return r.JSON429
+}
+
+// GetBody returns the raw response body bytes
+func (r GetResourceMetadataResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetResourceMetadataResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetResourceMetadataResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetResourceMetadataResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetMcpResourceMetadataResponse429Headers the declared response headers of an HTTP 429 response for GetMcpResourceMetadata
+type GetMcpResourceMetadataResponse429Headers struct {
+	RetryAfter int
+}
+
+type GetMcpResourceMetadataResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ResourceMetadata
+	// JSON400 the response for an HTTP 400 `application/json` response
+	JSON400 *Invalid
+	// JSON404 the response for an HTTP 404 `application/json` response
+	JSON404 *Missing
+	// JSON429 the response for an HTTP 429 `application/json` response
+	JSON429 *RateLimited
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *GetMcpResourceMetadataResponse429Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetMcpResourceMetadataResponse) GetJSON200() *ResourceMetadata {
+	return r.JSON200
+}
+
+// GetJSON400 returns the response for an HTTP 400 `application/json` response
+func (r GetMcpResourceMetadataResponse) GetJSON400() *Invalid {
+	return r.JSON400
+}
+
+// GetJSON404 returns the response for an HTTP 404 `application/json` response
+func (r GetMcpResourceMetadataResponse) GetJSON404() *Missing {
+	return r.JSON404
+}
+
+// GetJSON429 returns the response for an HTTP 429 `application/json` response
+func (r GetMcpResourceMetadataResponse) GetJSON429() *RateLimited {
+	return r.JSON429
+}
+
+// GetBody returns the raw response body bytes
+func (r GetMcpResourceMetadataResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetMcpResourceMetadataResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetMcpResourceMetadataResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetMcpResourceMetadataResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
 }
 
 // GetIndexResponse429Headers the declared response headers of an HTTP 429 response for GetIndex
@@ -11151,6 +11792,186 @@ func (r GetMetricsResponse) ContentType() string {
 	return ""
 }
 
+// StartDeviceLoginResponse429Headers the declared response headers of an HTTP 429 response for StartDeviceLogin
+type StartDeviceLoginResponse429Headers struct {
+	RetryAfter int
+}
+
+// StartDeviceLoginResponse503Headers the declared response headers of an HTTP 503 response for StartDeviceLogin
+type StartDeviceLoginResponse503Headers struct {
+	RetryAfter int
+}
+
+type StartDeviceLoginResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *DeviceLogin
+	// JSON400 the response for an HTTP 400 `application/json` response
+	JSON400 *OAuthRefusal
+	// JSON413 the response for an HTTP 413 `application/json` response
+	JSON413 *TooLarge
+	// JSON429 the response for an HTTP 429 `application/json` response
+	JSON429 *RateLimited
+	// JSON500 the response for an HTTP 500 `application/json` response
+	JSON500 *Internal
+	// JSON503 the response for an HTTP 503 `application/json` response
+	JSON503 *Unavailable
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *StartDeviceLoginResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *StartDeviceLoginResponse503Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r StartDeviceLoginResponse) GetJSON200() *DeviceLogin {
+	return r.JSON200
+}
+
+// GetJSON400 returns the response for an HTTP 400 `application/json` response
+func (r StartDeviceLoginResponse) GetJSON400() *OAuthRefusal {
+	return r.JSON400
+}
+
+// GetJSON413 returns the response for an HTTP 413 `application/json` response
+func (r StartDeviceLoginResponse) GetJSON413() *TooLarge {
+	return r.JSON413
+}
+
+// GetJSON429 returns the response for an HTTP 429 `application/json` response
+func (r StartDeviceLoginResponse) GetJSON429() *RateLimited {
+	return r.JSON429
+}
+
+// GetJSON500 returns the response for an HTTP 500 `application/json` response
+func (r StartDeviceLoginResponse) GetJSON500() *Internal {
+	return r.JSON500
+}
+
+// GetJSON503 returns the response for an HTTP 503 `application/json` response
+func (r StartDeviceLoginResponse) GetJSON503() *Unavailable {
+	return r.JSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r StartDeviceLoginResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r StartDeviceLoginResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r StartDeviceLoginResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r StartDeviceLoginResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// CollectTokenResponse429Headers the declared response headers of an HTTP 429 response for CollectToken
+type CollectTokenResponse429Headers struct {
+	RetryAfter int
+}
+
+// CollectTokenResponse503Headers the declared response headers of an HTTP 503 response for CollectToken
+type CollectTokenResponse503Headers struct {
+	RetryAfter int
+}
+
+type CollectTokenResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *AccessToken
+	// JSON400 the response for an HTTP 400 `application/json` response
+	JSON400 *OAuthRefusal
+	// JSON413 the response for an HTTP 413 `application/json` response
+	JSON413 *TooLarge
+	// JSON429 the response for an HTTP 429 `application/json` response
+	JSON429 *RateLimited
+	// JSON500 the response for an HTTP 500 `application/json` response
+	JSON500 *Internal
+	// JSON503 the response for an HTTP 503 `application/json` response
+	JSON503 *Unavailable
+	// Headers429 the parsed response headers for an HTTP 429 response
+	Headers429 *CollectTokenResponse429Headers
+	// Headers503 the parsed response headers for an HTTP 503 response
+	Headers503 *CollectTokenResponse503Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CollectTokenResponse) GetJSON200() *AccessToken {
+	return r.JSON200
+}
+
+// GetJSON400 returns the response for an HTTP 400 `application/json` response
+func (r CollectTokenResponse) GetJSON400() *OAuthRefusal {
+	return r.JSON400
+}
+
+// GetJSON413 returns the response for an HTTP 413 `application/json` response
+func (r CollectTokenResponse) GetJSON413() *TooLarge {
+	return r.JSON413
+}
+
+// GetJSON429 returns the response for an HTTP 429 `application/json` response
+func (r CollectTokenResponse) GetJSON429() *RateLimited {
+	return r.JSON429
+}
+
+// GetJSON500 returns the response for an HTTP 500 `application/json` response
+func (r CollectTokenResponse) GetJSON500() *Internal {
+	return r.JSON500
+}
+
+// GetJSON503 returns the response for an HTTP 503 `application/json` response
+func (r CollectTokenResponse) GetJSON503() *Unavailable {
+	return r.JSON503
+}
+
+// GetBody returns the raw response body bytes
+func (r CollectTokenResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CollectTokenResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CollectTokenResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CollectTokenResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // GetOpenApiResponse429Headers the declared response headers of an HTTP 429 response for GetOpenApi
 type GetOpenApiResponse429Headers struct {
 	RetryAfter int
@@ -11163,6 +11984,8 @@ type GetOpenApiResponse struct {
 	YAML200 *map[string]any
 	// JSON400 the response for an HTTP 400 `application/json` response
 	JSON400 *Invalid
+	// JSON401 the response for an HTTP 401 `application/json` response
+	JSON401 *Unauthenticated
 	// JSON429 the response for an HTTP 429 `application/json` response
 	JSON429 *RateLimited
 	// Headers429 the parsed response headers for an HTTP 429 response
@@ -11177,6 +12000,11 @@ func (r GetOpenApiResponse) GetYAML200() *map[string]any {
 // GetJSON400 returns the response for an HTTP 400 `application/json` response
 func (r GetOpenApiResponse) GetJSON400() *Invalid {
 	return r.JSON400
+}
+
+// GetJSON401 returns the response for an HTTP 401 `application/json` response
+func (r GetOpenApiResponse) GetJSON401() *Unauthenticated {
+	return r.JSON401
 }
 
 // GetJSON429 returns the response for an HTTP 429 `application/json` response
@@ -12043,6 +12871,8 @@ type GetSchemaResponse struct {
 	JSON200 *map[string]any
 	// JSON400 the response for an HTTP 400 `application/json` response
 	JSON400 *Invalid
+	// JSON401 the response for an HTTP 401 `application/json` response
+	JSON401 *Unauthenticated
 	// JSON429 the response for an HTTP 429 `application/json` response
 	JSON429 *RateLimited
 	// Headers429 the parsed response headers for an HTTP 429 response
@@ -12057,6 +12887,11 @@ func (r GetSchemaResponse) GetJSON200() *map[string]any {
 // GetJSON400 returns the response for an HTTP 400 `application/json` response
 func (r GetSchemaResponse) GetJSON400() *Invalid {
 	return r.JSON400
+}
+
+// GetJSON401 returns the response for an HTTP 401 `application/json` response
+func (r GetSchemaResponse) GetJSON401() *Unauthenticated {
+	return r.JSON401
 }
 
 // GetJSON429 returns the response for an HTTP 429 `application/json` response
@@ -14901,6 +15736,36 @@ func (r TestWebhookResponse) ContentType() string {
 	return ""
 }
 
+// GetResourceMetadataWithResponse Where to get a JWT for the API
+//
+// Protected resource metadata (RFC 9728), to which a 401 points. It is a 404 if the registry trusts no issuer.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /.well-known/oauth-protected-resource (the `GetResourceMetadata` operationId).
+func (c *ClientWithResponses) GetResourceMetadataWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetResourceMetadataResponse, error) {
+	rsp, err := c.GetResourceMetadata(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetResourceMetadataResponse(rsp)
+}
+
+// GetMcpResourceMetadataWithResponse Where to get a JWT for MCP
+//
+// Protected resource metadata (RFC 9728), to which a 401 points. It is a 404 if the registry trusts no issuer.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /.well-known/oauth-protected-resource/mcp (the `GetMcpResourceMetadata` operationId).
+func (c *ClientWithResponses) GetMcpResourceMetadataWithResponse(ctx context.Context, reqEditors ...RequestEditorFn) (*GetMcpResourceMetadataResponse, error) {
+	rsp, err := c.GetMcpResourceMetadata(ctx, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetMcpResourceMetadataResponse(rsp)
+}
+
 // GetIndexWithResponse Get the whole index
 //
 // Returns a wrapper object for the known response body format(s).
@@ -15343,6 +16208,66 @@ func (c *ClientWithResponses) GetMetricsWithResponse(ctx context.Context, reqEdi
 		return nil, err
 	}
 	return ParseGetMetricsResponse(rsp)
+}
+
+// StartDeviceLoginWithBodyWithResponse Start a device's login
+//
+// The device flow (RFC 8628), as `registry login` uses it. Show the user the code and the page, and poll `/oauth/token`.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /oauth/device (the `StartDeviceLogin` operationId).
+func (c *ClientWithResponses) StartDeviceLoginWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*StartDeviceLoginResponse, error) {
+	rsp, err := c.StartDeviceLoginWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStartDeviceLoginResponse(rsp)
+}
+
+// StartDeviceLoginWithFormdataBodyWithResponse Start a device's login
+//
+// The device flow (RFC 8628), as `registry login` uses it. Show the user the code and the page, and poll `/oauth/token`.
+//
+// Takes a body of the `application/x-www-form-urlencoded` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /oauth/device (the `StartDeviceLogin` operationId).
+func (c *ClientWithResponses) StartDeviceLoginWithFormdataBodyWithResponse(ctx context.Context, body StartDeviceLoginFormdataRequestBody, reqEditors ...RequestEditorFn) (*StartDeviceLoginResponse, error) {
+	rsp, err := c.StartDeviceLoginWithFormdataBody(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseStartDeviceLoginResponse(rsp)
+}
+
+// CollectTokenWithBodyWithResponse Collect a device's token
+//
+// Ask again after `interval` seconds while the error is `authorization_pending`, and add five seconds after `slow_down`.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /oauth/token (the `CollectToken` operationId).
+func (c *ClientWithResponses) CollectTokenWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CollectTokenResponse, error) {
+	rsp, err := c.CollectTokenWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCollectTokenResponse(rsp)
+}
+
+// CollectTokenWithFormdataBodyWithResponse Collect a device's token
+//
+// Ask again after `interval` seconds while the error is `authorization_pending`, and add five seconds after `slow_down`.
+//
+// Takes a body of the `application/x-www-form-urlencoded` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /oauth/token (the `CollectToken` operationId).
+func (c *ClientWithResponses) CollectTokenWithFormdataBodyWithResponse(ctx context.Context, body CollectTokenFormdataRequestBody, reqEditors ...RequestEditorFn) (*CollectTokenResponse, error) {
+	rsp, err := c.CollectTokenWithFormdataBody(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCollectTokenResponse(rsp)
 }
 
 // GetOpenApiWithResponse This document
@@ -16036,6 +16961,132 @@ func (c *ClientWithResponses) TestWebhookWithResponse(ctx context.Context, id It
 		return nil, err
 	}
 	return ParseTestWebhookResponse(rsp)
+}
+
+// ParseGetResourceMetadataResponse parses an HTTP response from a GetResourceMetadataWithResponse call
+func ParseGetResourceMetadataResponse(rsp *http.Response) (*GetResourceMetadataResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetResourceMetadataResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ResourceMetadata
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case rsp.StatusCode == 304:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest Invalid
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest Missing
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON429 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 429:
+		var headers GetResourceMetadataResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.Headers429 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetMcpResourceMetadataResponse parses an HTTP response from a GetMcpResourceMetadataWithResponse call
+func ParseGetMcpResourceMetadataResponse(rsp *http.Response) (*GetMcpResourceMetadataResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetMcpResourceMetadataResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ResourceMetadata
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case rsp.StatusCode == 304:
+		break // No content-type
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest Invalid
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 404:
+		var dest Missing
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON404 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON429 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 429:
+		var headers GetMcpResourceMetadataResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.Headers429 = &headers
+	}
+
+	return response, nil
 }
 
 // ParseGetIndexResponse parses an HTTP response from a GetIndexWithResponse call
@@ -18331,6 +19382,174 @@ func ParseGetMetricsResponse(rsp *http.Response) (*GetMetricsResponse, error) {
 	return response, nil
 }
 
+// ParseStartDeviceLoginResponse parses an HTTP response from a StartDeviceLoginWithResponse call
+func ParseStartDeviceLoginResponse(rsp *http.Response) (*StartDeviceLoginResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &StartDeviceLoginResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest DeviceLogin
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest OAuthRefusal
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest TooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest Internal
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 429:
+		var headers StartDeviceLoginResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers StartDeviceLoginResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseCollectTokenResponse parses an HTTP response from a CollectTokenWithResponse call
+func ParseCollectTokenResponse(rsp *http.Response) (*CollectTokenResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CollectTokenResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest AccessToken
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 400:
+		var dest OAuthRefusal
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
+		var dest TooLarge
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON413 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
+		var dest RateLimited
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON429 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 500:
+		var dest Internal
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON500 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 503:
+		var dest Unavailable
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON503 = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 429:
+		var headers CollectTokenResponse429Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.Headers429 = &headers
+	case rsp.StatusCode == 503:
+		var headers CollectTokenResponse503Headers
+		if values := rsp.Header.Values("Retry-After"); len(values) > 0 {
+			var value int
+			if err := runtime.BindStyledParameterWithOptions("simple", "Retry-After", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: true, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.RetryAfter = value
+		}
+		response.Headers503 = &headers
+	}
+
+	return response, nil
+}
+
 // ParseGetOpenApiResponse parses an HTTP response from a GetOpenApiWithResponse call
 func ParseGetOpenApiResponse(rsp *http.Response) (*GetOpenApiResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -18361,6 +19580,13 @@ func ParseGetOpenApiResponse(rsp *http.Response) (*GetOpenApiResponse, error) {
 			return nil, err
 		}
 		response.JSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON401 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
 		var dest RateLimited
@@ -19196,6 +20422,13 @@ func ParseGetSchemaResponse(rsp *http.Response) (*GetSchemaResponse, error) {
 			return nil, err
 		}
 		response.JSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON401 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 429:
 		var dest RateLimited

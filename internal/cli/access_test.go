@@ -18,7 +18,8 @@ func TestLogin(t *testing.T) {
 
 	sh := newShell(t).with("REGISTRY_URL", url)
 	sh.fails("whoami").notes("No token was sent")
-	sh.fails("login").notes("no token was given")
+	sh.pipe("\n").fails("login").notes("no token was given")
+	sh.fails("login", "--with-token").notes("no token was given")
 	sh.pipe("not-a-token").fails("login").notes("AUTH_REQUIRED").lacks("not-a-token")
 	sh.fails("whoami").notes("No token was sent")
 

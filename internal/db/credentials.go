@@ -22,12 +22,14 @@ type Credential struct {
 	Claims    map[string]string
 	// Bootstrap marks the admin token that the server's settings, or its first start, made.
 	Bootstrap bool
+	// FromLogin marks a token that a device's login got.
+	FromLogin bool
 	// LastUsedAt may lag, and a catalog's copy of it is never brought up to date.
 	LastUsedAt zeronull.Timestamptz
 }
 
 //nolint:gosec // these are the names of columns
-const credentialColumns = `id, account, name, scopes, expires_at, hash, issuer, claims, bootstrap, created_at, created_by,
+const credentialColumns = `id, account, name, scopes, expires_at, hash, issuer, claims, bootstrap, from_login, created_at, created_by,
 	(SELECT used_at FROM credential_uses WHERE credential = id) AS last_used_at`
 
 // Caller returns who acts with the credential.
@@ -81,9 +83,9 @@ var Identities = newResource[Credential]("identity", "identities", queries{
 // AddCredential inserts a token or an identity.
 func (tx *ChangeTx) AddCredential(c Credential) {
 	tx.changeAccount(c.Account, `
-		INSERT INTO credentials (id, account, name, scopes, expires_at, hash, issuer, claims, bootstrap, created_at, created_by)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`,
-		c.ID, c.Account, c.Name, c.Scopes, c.ExpiresAt, c.Hash, c.Issuer, c.Claims, c.Bootstrap, c.CreatedAt, c.CreatedBy)
+		INSERT INTO credentials (id, account, name, scopes, expires_at, hash, issuer, claims, bootstrap, from_login, created_at, created_by)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+		c.ID, c.Account, c.Name, c.Scopes, c.ExpiresAt, c.Hash, c.Issuer, c.Claims, c.Bootstrap, c.FromLogin, c.CreatedAt, c.CreatedBy)
 }
 
 // Live reports whether a credential or a source may still act: it isn't revoked, and its account
@@ -105,6 +107,14 @@ func (tx *Tx) HeldByDisabled(hash []byte) (bool, error) {
 	return len(accounts) > 0, err
 }
 
+// IdentitiesOfDisabled returns an issuer's identities that would act if their accounts weren't disabled.
+func (tx *Tx) IdentitiesOfDisabled(issuer string) ([]Credential, error) {
+	return queryRows[Credential](tx, `
+		SELECT `+credentialColumns+` FROM credentials
+		WHERE account IN (SELECT name FROM accounts WHERE disabled)
+			AND issuer = $1 AND revoked_at IS NULL AND (expires_at IS NULL OR expires_at > now())`, issuer)
+}
+
 func (tx *Tx) queueLive(out *[]string, credentials []string) {
 	queueRows(tx, out, pgx.RowTo[string], `SELECT id FROM live_credentials WHERE id = ANY ($1)`, credentials)
 }
@@ -117,6 +127,23 @@ func (tx *Tx) BootstrapToken() (*Credential, error) {
 // RetireToken revokes a token and forgets its hash, so that the same secret can be set again.
 func (tx *ChangeTx) RetireToken(account, id string) {
 	tx.changeAccount(account, `UPDATE credentials SET revoked_at = coalesce(revoked_at, now()), hash = NULL WHERE id = $1`, id)
+}
+
+// RevokeLogins revokes the tokens of the logins that a credential approved, and that those approved in turn.
+func (tx *ChangeTx) RevokeLogins(approver string) ([]Deleted, error) {
+	return tx.deleteOwned(Tokens.Name, `
+		WITH RECURSIVE logins AS (
+			SELECT id FROM credentials WHERE created_by = $1 AND from_login
+			UNION SELECT c.id FROM credentials c JOIN logins l ON c.created_by = l.id WHERE c.from_login)
+		UPDATE credentials SET revoked_at = now() WHERE id IN (SELECT id FROM logins) AND revoked_at IS NULL
+		RETURNING id, account`, approver)
+}
+
+// RetireExpiredLogins revokes an account's expired login tokens, which would otherwise fill its list.
+func (tx *ChangeTx) RetireExpiredLogins(account string) {
+	tx.changeAccount(account, `
+		UPDATE credentials SET revoked_at = now()
+		WHERE account = $1 AND from_login AND revoked_at IS NULL AND expires_at < now()`, account)
 }
 
 // HashInUse reports whether some token, even a revoked one, has this hash.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/netip"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -26,12 +27,18 @@ type Gate struct {
 	Proxy   proxy.Config
 	Limiter *limit.Limiter
 	Replies *reply.Config
+	// RequireSignIn says that the router is behind KeepOutStrangers.
+	RequireSignIn bool
+
+	open []string // the routes that stay open even so
 }
 
 // An Exchange is one request, with its caller and the means to read its body and to answer it.
 type Exchange struct {
 	// Session is set by Authenticate.
 	Session auth.Session
+	// Address is the client's.
+	Address netip.Addr
 	reply.Reply
 }
 
@@ -41,8 +48,9 @@ const exchangeKey = "exchange"
 func (g *Gate) Middleware(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		r := c.Request()
-		x := &Exchange{Reply: reply.Reply{
-			Config: g.Replies, Request: r, Writer: c.Response(), Ticket: g.Limiter.Ticket(g.Proxy.Address(r)), BaseURL: g.Proxy.BaseURL(r),
+		address := g.Proxy.Address(r)
+		x := &Exchange{Address: address, Reply: reply.Reply{
+			Config: g.Replies, Request: r, Writer: c.Response(), Ticket: g.Limiter.Ticket(address), BaseURL: g.Proxy.BaseURL(r),
 		}}
 		defer x.Release()
 		c.Set(exchangeKey, x)
@@ -97,21 +105,30 @@ func (x *Exchange) Authenticate(begin Beginner, credentials auth.Credentials) (e
 	return err
 }
 
-// ByAddress is middleware that calls Admit.
+// SignedIn reports whether the request has been let in as an account's.
+func (x *Exchange) SignedIn() bool { return !x.Session.Anonymous() }
+
+// ByAddress is middleware that calls Admit, unless the request is already signed in.
 func ByAddress(next echo.HandlerFunc) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		if err := From(c).Admit(); err != nil {
-			return err
+		if x := From(c); !x.SignedIn() {
+			if err := x.Admit(); err != nil {
+				return err
+			}
 		}
 		return next(c)
 	}
 }
 
-// ByCredentials returns middleware that calls Authenticate with the credentials that read finds.
+// ByCredentials returns middleware that calls Authenticate with the credentials that read finds,
+// unless the request is already signed in.
 func ByCredentials(begin Beginner, read func(*http.Request) (auth.Credentials, error)) echo.MiddlewareFunc {
 	return func(next echo.HandlerFunc) echo.HandlerFunc {
 		return func(c echo.Context) error {
 			x := From(c)
+			if x.SignedIn() {
+				return next(c)
+			}
 			credentials, err := read(x.Request)
 			if err == nil {
 				err = x.Authenticate(begin, credentials)

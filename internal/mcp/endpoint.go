@@ -14,9 +14,10 @@ import (
 	"github.com/skillregistry/skill-registry/internal/server/proxy"
 	"github.com/skillregistry/skill-registry/internal/weborigin"
 	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
 )
 
-const endpoint = "/mcp"
+const endpoint = wire.MCPPath
 
 // Guard returns middleware that runs before routing. It gives the endpoint's path one spelling,
 // without a redirect, which many clients would follow with a GET or not at all. And it refuses

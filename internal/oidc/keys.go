@@ -41,10 +41,30 @@ type keySet struct {
 
 	mu        sync.Mutex
 	keys      []jose.JSONWebKey
+	endpoints endpoints
 	fetchedAt time.Time
 	triedAt   time.Time
 	failed    bool          // the last fetch did
 	fetching  chan struct{} // closed when the fetch under way ends; nil if there is none
+}
+
+// endpoints are the addresses in an issuer's discovery document.
+type endpoints struct {
+	Keys          string `json:"jwks_uri"`
+	Authorization string `json:"authorization_endpoint"`
+	Token         string `json:"token_endpoint"`
+	UserInfo      string `json:"userinfo_endpoint"`
+}
+
+// discover returns the issuer's endpoints, which are fetched with its keys.
+func (k *keySet) discover(ctx context.Context) (endpoints, error) {
+	current := func() endpoints {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		return k.endpoints
+	}
+	err := k.await(ctx, current().Keys != "")
+	return current(), err
 }
 
 // prepare makes sure that the keys are recent enough to judge a JWT.
@@ -53,7 +73,11 @@ func (k *keySet) prepare(ctx context.Context, raw string) error {
 	if err != nil {
 		return policy.Unauthenticated("the JWT is malformed, or is not signed with a public key")
 	}
-	known := len(k.candidates(jws)) > 0
+	return k.await(ctx, len(k.candidates(jws)) > 0)
+}
+
+// await waits for a fetch, if one is due. Known says that what is wanted is at hand, however old.
+func (k *keySet) await(ctx context.Context, known bool) error {
 	fetched := k.refresh(known)
 	if fetched == nil {
 		return nil
@@ -98,7 +122,8 @@ func (k *keySet) fetchAfter(pause time.Duration) chan struct{} {
 	go func() {
 		defer close(done)
 		time.Sleep(pause)
-		keys, err := k.fetch()
+		var found endpoints
+		keys, err := k.fetch(&found)
 		if err != nil {
 			k.config.Log.Warn("can't fetch an issuer's keys", "issuer", k.issuer, "error", err)
 		}
@@ -106,29 +131,26 @@ func (k *keySet) fetchAfter(pause time.Duration) chan struct{} {
 		defer k.mu.Unlock()
 		k.triedAt, k.failed, k.fetching = k.config.Now(), err != nil, nil
 		if err == nil {
-			k.keys, k.fetchedAt = keys, k.triedAt
+			k.keys, k.endpoints, k.fetchedAt = keys, found, k.triedAt
 		}
 	}()
 	return done
 }
 
-func (k *keySet) fetch() ([]jose.JSONWebKey, error) {
+func (k *keySet) fetch(found *endpoints) ([]jose.JSONWebKey, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), fetchTimeout)
 	defer cancel()
 	provider, err := gooidc.NewProvider(gooidc.ClientContext(ctx, k.config.Client), k.issuer)
 	if err != nil {
 		return nil, err
 	}
-	var discovery struct {
-		KeysURL string `json:"jwks_uri"`
-	}
-	if err := provider.Claims(&discovery); err != nil {
+	if err := provider.Claims(found); err != nil {
 		return nil, err
 	}
-	if u, err := url.Parse(discovery.KeysURL); err != nil || !weborigin.Secure(u) {
+	if !isSecure(found.Keys) {
 		return nil, errors.New("jwks_uri is not an https URL")
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, discovery.KeysURL, nil)
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, found.Keys, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -151,6 +173,11 @@ func (k *keySet) fetch() ([]jose.JSONWebKey, error) {
 		}
 	}
 	return keys, nil
+}
+
+func isSecure(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && weborigin.Secure(u)
 }
 
 func (k *keySet) candidates(jws *jose.JSONWebSignature) []jose.JSONWebKey {

@@ -1,4 +1,4 @@
-// Package oidc verifies the JWTs of the issuers that an admin trusts.
+// Package oidc verifies the JWTs of the issuers that an admin trusts, and signs people in at the first of them.
 package oidc
 
 import (
@@ -9,30 +9,35 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
-	"maps"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	gooidc "github.com/coreos/go-oidc/v3/oidc"
 
-	"github.com/skillregistry/skill-registry/internal/weborigin"
 	"github.com/skillregistry/skill-registry/policy"
 )
 
 // ErrIssuerDown means that a JWT can't be judged, because its issuer's keys can't be had.
 var ErrIssuerDown = errors.New("the JWT's issuer can't be reached")
 
-const maxJWTBytes = 16 << 10
+// ClockSkew is how long a JWT is still accepted after its expiry, as its issuer's clock may be behind ours.
+const ClockSkew = time.Minute
 
 // Config says whom to trust.
 type Config struct {
 	Issuers []string
 	// Audiences are what this registry is called in JWTs. A JWT must name one of them.
 	Audiences []string
+	// Resources are the registry's own addresses, which OAuth clients ask for as the audience. They count too.
+	Resources []string
+	// ClientID, if set, is the registry's at the first issuer, where people then sign in. A public client has no secret.
+	ClientID, ClientSecret string
+	// Scopes are what a sign-in asks for, beside openid.
+	Scopes []string
 	// Client fetches the issuers' documents. Nil is http.DefaultClient.
 	Client *http.Client
 	Log    *slog.Logger
@@ -43,8 +48,8 @@ type Config struct {
 // Issuers verifies JWTs. No issuer is contacted until one of its JWTs arrives, so an outage can't
 // keep the registry from starting.
 type Issuers struct {
-	audiences []string
-	byName    map[string]issuer
+	config Config
+	byName map[string]issuer
 }
 
 type issuer struct {
@@ -54,37 +59,41 @@ type issuer struct {
 
 // New checks the configuration. It returns nil, which trusts nobody, if there is no issuer.
 func New(config Config) (*Issuers, error) {
-	if len(config.Issuers) == 0 {
+	switch {
+	case config.ClientID == "" && config.ClientSecret != "":
+		return nil, errors.New("--oidc-client-secret needs --oidc-client-id")
+	case config.ClientID != "" && len(config.Issuers) == 0:
+		return nil, errors.New("--oidc-client-id needs --oidc-issuer, the provider at which people sign in")
+	case len(config.Issuers) == 0:
 		return nil, nil
-	}
-	if len(config.Audiences) == 0 {
+	case len(config.Audiences) == 0:
 		return nil, errors.New("--oidc-issuer needs --oidc-audience or --public-url, so that JWTs meant for other services are refused")
 	}
 	if config.Now == nil {
 		config.Now = time.Now
 	}
 	config.Client, config.Log = cmp.Or(config.Client, http.DefaultClient), cmp.Or(config.Log, slog.Default())
-	is := &Issuers{audiences: config.Audiences, byName: map[string]issuer{}}
+	is := &Issuers{config: config, byName: map[string]issuer{}}
 	for _, name := range config.Issuers {
-		if u, err := url.Parse(name); err != nil || !weborigin.Secure(u) {
+		if !isSecure(name) {
 			return nil, fmt.Errorf("--oidc-issuer %q must be an https URL", name)
 		}
 		keys := &keySet{issuer: name, config: config}
 		is.byName[name] = issuer{keys, gooidc.NewVerifier(name, keys, &gooidc.Config{
 			SkipClientIDCheck:    true, // it takes only one audience: Verify checks them all
 			SupportedSigningAlgs: algorithms[string](),
-			Now:                  config.Now,
+			Now:                  func() time.Time { return config.Now().Add(-ClockSkew) },
 		})}
 	}
 	return is, nil
 }
 
-// Names lists the trusted issuers.
+// Names lists the trusted issuers, in the order in which they were given.
 func (is *Issuers) Names() []string {
 	if is == nil {
 		return []string{}
 	}
-	return slices.Sorted(maps.Keys(is.byName))
+	return slices.Clone(is.config.Issuers)
 }
 
 // A JWT is a verified token.
@@ -92,12 +101,29 @@ type JWT struct {
 	Issuer, Subject string
 	Expiry          time.Time
 	Claims          map[string]any // numbers are json.Number
+	audience        []string
+}
+
+func (j *JWT) isFor(names ...string) bool {
+	return slices.ContainsFunc(j.audience, func(a string) bool { return slices.Contains(names, a) })
 }
 
 // Verify checks a JWT's issuer, signature, expiry and audience. It fails with AUTH_REQUIRED or ErrIssuerDown.
 func (is *Issuers) Verify(ctx context.Context, raw string) (*JWT, error) {
+	if is == nil {
+		return nil, policy.BadCredential()
+	}
+	jwt, err := is.verify(ctx, raw)
+	if err == nil && !jwt.isFor(is.config.Audiences...) && !jwt.isFor(is.config.Resources...) {
+		return nil, policy.Unauthenticated("the JWT's audience must be " + strings.Join(is.config.Audiences, " or "))
+	}
+	return jwt, err
+}
+
+// verify checks all but the audience.
+func (is *Issuers) verify(ctx context.Context, raw string) (*JWT, error) {
 	claims, ok := unverifiedClaims(raw)
-	if !ok || is == nil {
+	if !ok {
 		return nil, policy.BadCredential()
 	}
 	name, _ := claims["iss"].(string)
@@ -116,20 +142,21 @@ func (is *Issuers) Verify(ctx context.Context, raw string) (*JWT, error) {
 	if err != nil {
 		return nil, policy.Unauthenticated("the JWT's signature is wrong, or it is not valid yet")
 	}
-	if !slices.ContainsFunc(token.Audience, func(a string) bool { return slices.Contains(is.audiences, a) }) {
-		return nil, policy.Unauthenticated("the JWT's audience must be " + strings.Join(is.audiences, " or "))
-	}
-	return &JWT{Issuer: name, Subject: token.Subject, Expiry: token.Expiry, Claims: claims}, nil
+	return &JWT{Issuer: name, Subject: token.Subject, Expiry: token.Expiry, Claims: claims, audience: token.Audience}, nil
 }
 
 func unverifiedClaims(raw string) (claims map[string]any, ok bool) {
 	parts := strings.Split(raw, ".")
-	if len(raw) > maxJWTBytes || len(parts) != 3 {
+	if len(parts) != 3 {
 		return nil, false
 	}
 	payload, err := base64.RawURLEncoding.DecodeString(parts[1])
-	dec := json.NewDecoder(bytes.NewReader(payload))
-	dec.UseNumber()
-	ok = err == nil && dec.Decode(&claims) == nil
+	ok = err == nil && decodeClaims(bytes.NewReader(payload), &claims) == nil
 	return claims, ok
+}
+
+func decodeClaims(r io.Reader, claims *map[string]any) error {
+	dec := json.NewDecoder(r)
+	dec.UseNumber()
+	return dec.Decode(claims)
 }

@@ -38,7 +38,7 @@ func TestABadJWTIsRefusedWithTheReason(t *testing.T) {
 	for _, c := range []struct{ name, raw, reason string }{
 		{"another audience", is.sign(key, claims{"aud": audience + "/x"}), "audience"},
 		{"no audience", is.sign(key, claims{"aud": nil}), "audience"},
-		{"an expiry a second ago", is.sign(key, claims{"exp": is.now().Unix() - 1}), "expired"},
+		{"an expiry beyond the leeway", is.sign(key, claims{"exp": is.now().Unix() - 61}), "expired"},
 		{"no expiry", is.sign(key, claims{"exp": nil}), "expired"},
 		{"a start beyond the leeway", is.sign(key, claims{"nbf": is.now().Unix() + 301}), "not valid yet"},
 		{"another key under the same id", is.sign(newKey(t, "a"), nil), "signature"},
@@ -48,7 +48,6 @@ func TestABadJWTIsRefusedWithTheReason(t *testing.T) {
 		{"an HMAC keyed with the public key", is.sign(publicAsSecret, nil), "public key"},
 		{"an untrusted issuer", is.sign(key, claims{"iss": is.url + "/"}), "trusts"},
 		{"no issuer", is.sign(key, claims{"iss": nil}), "trusts"},
-		{"more than 16 KiB", is.sign(key, claims{"pad": strings.Repeat("a", 16<<10)}), "unknown"},
 		{"no JWT at all", "a.b.c", "unknown"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

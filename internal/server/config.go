@@ -6,6 +6,8 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/skillregistry/skill-registry/internal/oidc"
@@ -17,34 +19,39 @@ import (
 	"github.com/skillregistry/skill-registry/internal/service/publish"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
 )
 
 // Config holds the flags of "registry serve".
 type Config struct {
-	Addr            string
-	DatabaseURL     string
-	DataDir         string
-	PublicURL       string
-	Edition         string
-	Demo            bool
-	AdminToken      string
-	RateLimit       float64
-	RateBurst       int
-	MaxRequests     int
-	AccountQuota    int64
-	TrustedProxies  []string
-	TLSCert, TLSKey string
-	MetricsAddr     string
-	OIDCIssuers     []string
-	OIDCAudiences   []string
-	AllowOutbound   []string
-	DrainDelay      time.Duration
-	SearchModel     string
-	EmbeddingsURL   string
-	EmbeddingsKey   string
-	RequireReview   bool
-	ProbeInterval   time.Duration
-	AuditRetention  time.Duration
+	Addr             string
+	DatabaseURL      string
+	DataDir          string
+	PublicURL        string
+	Edition          string
+	Demo             bool
+	AdminToken       string
+	RateLimit        float64
+	RateBurst        int
+	MaxRequests      int
+	AccountQuota     int64
+	TrustedProxies   []string
+	TLSCert, TLSKey  string
+	MetricsAddr      string
+	OIDCIssuers      []string
+	OIDCAudiences    []string
+	OIDCClientID     string
+	OIDCClientSecret string
+	OIDCScopes       []string
+	RequireSignIn    bool
+	AllowOutbound    []string
+	DrainDelay       time.Duration
+	SearchModel      string
+	EmbeddingsURL    string
+	EmbeddingsKey    string
+	RequireReview    bool
+	ProbeInterval    time.Duration
+	AuditRetention   time.Duration
 
 	Log *slog.Logger
 	// Outbound, if set, replaces the client for other sites. Tests point it at servers of their own.
@@ -64,7 +71,7 @@ type Timeouts struct {
 func Defaults() Config {
 	return Config{
 		Addr: "127.0.0.1:8080", Edition: string(skill.Standard), RateLimit: 200, RateBurst: 5000,
-		MaxRequests: 1024, AccountQuota: policy.DefaultAccountQuota, Log: slog.Default(),
+		MaxRequests: 1024, AccountQuota: policy.DefaultAccountQuota, Log: slog.Default(), OIDCScopes: []string{"email", "profile"},
 		Timeouts: Timeouts{Header: 10 * time.Second, Request: time.Minute, Chunk: 30 * time.Second},
 	}
 }
@@ -92,6 +99,21 @@ func (c *Config) onLoopback() bool {
 	return host == "localhost" || addr.IsLoopback()
 }
 
+// resources returns what OAuth clients ask for as the audience, once they have read the registry's metadata.
+// A request's Host is never among them, or a JWT for any other service could be sent here under that name.
+func (c *Config) resources(publicURL string) (all []string) {
+	roots := slices.DeleteFunc(append(slices.Clone(c.OIDCAudiences), publicURL), func(name string) bool { return !policy.IsWebURL(name) })
+	if publicURL == "" && c.onLoopback() && c.TLSCert == "" {
+		_, port, _ := net.SplitHostPort(c.Addr)
+		roots = append(roots, "http://"+c.Addr, "http://localhost:"+port)
+	}
+	for _, root := range roots {
+		root = strings.TrimRight(root, "/")
+		all = append(all, root, root+"/", root+wire.MCPPath)
+	}
+	return all
+}
+
 // parse checks every setting, before anything is started.
 func (c *Config) parse() (p proxy.Config, s service.Options, err error) {
 	s = service.Options{
@@ -111,7 +133,10 @@ func (c *Config) parse() (p proxy.Config, s service.Options, err error) {
 		audiences = []string{p.PublicURL}
 	}
 	toIssuers := s.Outbound.Trusting(c.OIDCIssuers) // by naming an issuer, the operator has allowed its address
-	s.Issuers, badIssuers = oidc.New(oidc.Config{Issuers: c.OIDCIssuers, Audiences: audiences, Client: toIssuers, Log: c.Log})
+	s.Issuers, badIssuers = oidc.New(oidc.Config{
+		Issuers: c.OIDCIssuers, Audiences: audiences, Resources: c.resources(p.PublicURL), Client: toIssuers, Log: c.Log,
+		ClientID: c.OIDCClientID, ClientSecret: c.OIDCClientSecret, Scopes: c.OIDCScopes,
+	})
 	s.Model, badModel = meaning.Choose(c.SearchModel, c.EmbeddingsURL, c.EmbeddingsKey)
 	err = errors.Join(c.check(), accounts.CheckAdminToken(c.AdminToken), badURL, badProxies, badEdition, badRanges, badIssuers, badModel)
 	if err == nil && !c.onLoopback() && p.PublicURL == "" {

@@ -2,6 +2,7 @@
 // MCP and background jobs, in the package of its capability:
 //
 //   - auth: who is calling, and the session in which they act
+//   - signin: signing a browser in and out, and giving a device a token
 //   - discover: search, descriptors, versions, differences and the change feed, with meaning for the vectors
 //   - publish: validating and publishing, with trust for the signed edition's proofs
 //   - lifecycle: deprecating, yanking, erasing and transferring
@@ -38,6 +39,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/service/health"
 	"github.com/skillregistry/skill-registry/internal/service/meaning"
 	"github.com/skillregistry/skill-registry/internal/service/publish"
+	"github.com/skillregistry/skill-registry/internal/service/signin"
 	"github.com/skillregistry/skill-registry/internal/service/sources"
 	"github.com/skillregistry/skill-registry/internal/service/trust"
 	"github.com/skillregistry/skill-registry/internal/service/usage"
@@ -66,6 +68,7 @@ type Options struct {
 type Service struct {
 	Edition   skill.Edition
 	Auth      *auth.Service
+	SignIn    *signin.Service
 	Discover  *discover.Service
 	Publisher *publish.Service
 	Domains   *domains.Service
@@ -93,6 +96,7 @@ func Open(ctx context.Context, database *db.DB, o Options) (*Service, error) {
 	s.queue = jobs.New(database, o.Log)
 	s.Usage = usage.Start(database, o.Log)
 	s.Auth = auth.New(database, s.catalog, o.Issuers, s.Usage.Used)
+	s.SignIn = signin.New(database, s.Auth, o.Issuers)
 	if o.Model != nil {
 		s.meaning = meaning.Start(ctx, o.Model, database, s.catalog, s.queue, o.Log)
 	}

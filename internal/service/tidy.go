@@ -15,6 +15,9 @@ const (
 	tidyInterval = 10 * time.Minute
 	// logRetention is how long the change log, and so a feed's cursor, is kept. So are events and their deliveries.
 	logRetention = 30 * 24 * time.Hour
+	// A session or a device's code is kept for a while after its end, so that its user can be told what happened.
+	sessionRetention = 24 * time.Hour
+	codeRetention    = 10 * time.Minute
 )
 
 // tidy returns the job that drops what has grown old. An auditRetention of 0 is for ever.
@@ -34,6 +37,7 @@ func tidy(database *db.DB, auditRetention time.Duration) jobs.Handler {
 		return result, errors.Join(
 			database.PruneChanges(ctx, logRetention), database.TidyKeyDocuments(ctx), database.EnqueueMissing(ctx),
 			pruneAll(database.PruneEvents, logRetention), pruneAll(database.PruneFetches, usage.Retention),
+			pruneAll(database.PruneSessions, sessionRetention), pruneAll(database.PruneDeviceLogins, codeRetention),
 			pruneAll(database.PruneAudit, auditRetention))
 	}
 }

@@ -44,7 +44,7 @@ func (v *visit) showProblem(err error) error {
 	p := v.refuse(err)
 	if p.Status == http.StatusUnauthorized {
 		v.endSession(err)
-		return v.show(p.Status, "sign-in", "Sign in", signInForm{Next: v.here(), Stale: v.ended != ""})
+		return v.showSignIn(p.Status, signInForm{Next: v.here()})
 	}
 	return v.show(p.Status, "problem", p.Headline, p)
 }
@@ -75,13 +75,15 @@ func (s *site) catchStrays(withSession echo.MiddlewareFunc) echo.MiddlewareFunc 
 				return correct(c)
 			}
 			err := next(c)
-			if errors.Is(err, echo.ErrNotFound) && strings.Contains(r.Header.Get("Accept"), "text/html") {
+			if errors.Is(err, echo.ErrNotFound) && wantsPage(r) {
 				return noPage(c)
 			}
 			return err
 		}
 	}
 }
+
+func wantsPage(r *http.Request) bool { return strings.Contains(r.Header.Get("Accept"), "text/html") }
 
 // meantPath takes a trailing slash off a page's path, and leads from the folders above pages to the catalog.
 func meantPath(path string) string {

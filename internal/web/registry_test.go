@@ -1,7 +1,6 @@
 package web_test
 
 import (
-	"encoding/base64"
 	"encoding/json"
 	"html"
 	"io"
@@ -12,6 +11,7 @@ import (
 	"os/exec"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -29,6 +29,8 @@ type registry struct {
 	*registrytest.Registry
 	t     *testing.T
 	admin *client.Client
+	// sessions has the last session's cookie for each token.
+	sessions sync.Map
 }
 
 func start(t *testing.T, options ...registrytest.Option) *registry {
@@ -129,7 +131,11 @@ func (r *registry) send(method, path, body string, headers ...string) reply {
 	r.t.Helper()
 	request := must(http.NewRequestWithContext(r.t.Context(), method, r.URL+path, strings.NewReader(body)))(r.t)
 	for i := 0; i < len(headers); i += 2 {
-		request.Header.Set(headers[i], headers[i+1])
+		if headers[i] == signedInWith {
+			request.Header.Set("Cookie", r.session(headers[i+1]))
+		} else {
+			request.Header.Set(headers[i], headers[i+1])
+		}
 	}
 	response, err := http.DefaultTransport.RoundTrip(request)
 	if err != nil {
@@ -149,9 +155,21 @@ func (r *registry) post(path string, form url.Values, headers ...string) reply {
 	return r.send(http.MethodPost, path, form.Encode(), append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
 }
 
+// signedInWith stands in a list of headers for the cookie of a session.
+const signedInWith = "signed in with"
+
 // as returns the header of a browser that is signed in.
-func as(token string) []string {
-	return []string{"Cookie", "registry_session=" + base64.RawURLEncoding.EncodeToString([]byte(token))}
+func as(token string) []string { return []string{signedInWith, token} }
+
+// session signs in and returns the cookie. A token that no longer works gets its last session, or a made-up one.
+func (r *registry) session(token string) string {
+	r.t.Helper()
+	if cookie, err := http.ParseSetCookie(r.post("/ui/sign-in", url.Values{"token": {token}}).header.Get("Set-Cookie")); err == nil {
+		r.sessions.Store(token, cookie.Name+"="+cookie.Value)
+	}
+	last, _ := r.sessions.LoadOrStore(token, "registry_session=unknown")
+	cookie, _ := last.(string)
+	return cookie
 }
 
 var tag = regexp.MustCompile(`<[^>]*>`)

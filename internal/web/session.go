@@ -1,11 +1,10 @@
 package web
 
 import (
-	"encoding/base64"
 	"errors"
 	"net/http"
-	"net/url"
 	"strings"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -16,43 +15,68 @@ import (
 	"github.com/skillregistry/skill-registry/wire"
 )
 
-const (
-	// The cookie holds the token itself, so replicas share no state and revoking the token ends the session.
-	cookieName = "registry_session"
-	// maxTokenBytes is what fits a cookie once encoded. A browser drops a longer one silently.
-	maxTokenBytes = 3000
-
-	signInPath  = "/ui/sign-in"
-	signOutPath = "/ui/sign-out"
-)
-
-func (s *site) mountSignIn(router *echo.Echo, withSession, without echo.MiddlewareFunc) {
-	router.Match(reads, signInPath, s.handle(withSession, (*visit).signInPage))
-	router.Match(posts, signInPath, s.handle(without, despiteSession((*visit).signIn)))
-	router.Match(posts, signOutPath, s.handle(without, (*visit).signOut))
-}
+// sessionCookie holds the secret of a stored session, which the API doesn't accept.
+const sessionCookie = "registry_session"
 
 func (s *site) admitByCookie() echo.MiddlewareFunc {
-	return gate.ByCredentials(s.gate.Service.Auth.Begin, cookieCredentials)
+	resume := gate.ByCredentials(s.gate.Service.Auth.Resume, cookieCredentials)
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			// Even a made-up cookie costs a query, so its address is counted first.
+			if credentials, _ := cookieCredentials(c.Request()); credentials.Secret != "" {
+				return gate.ByAddress(resume(next))(c)
+			}
+			return resume(next)(c)
+		}
+	}
 }
 
-// cookieCredentials reads the token in the cookie. A cookie that is there but unusable is refused,
+// cookieCredentials reads the session's secret. A cookie that is there but unusable is refused,
 // so that nobody takes the anonymous view for their own.
 func cookieCredentials(r *http.Request) (auth.Credentials, error) {
-	cookie, err := r.Cookie(cookieName)
+	cookie, err := r.Cookie(sessionCookie)
 	if errors.Is(err, http.ErrNoCookie) {
 		return auth.Credentials{}, nil
 	}
-	token, err := base64.RawURLEncoding.DecodeString(cookie.Value)
-	if err != nil || len(token) == 0 {
+	if cookie.Value == "" {
 		return auth.Credentials{}, policy.BadCredential()
 	}
-	return auth.Credentials{Secret: string(token)}, nil
+	return auth.Credentials{Secret: cookie.Value}, nil
 }
 
 func (v *visit) hasCookie() bool {
-	_, err := v.Request.Cookie(cookieName)
+	_, err := v.Request.Cookie(sessionCookie)
 	return err == nil
+}
+
+// requireSession is middleware for a registry that requires signing in. It lets a browser in by its
+// cookie, or else shows it the sign-in page. What it passes on is left to the gate.
+func (s *site) requireSession(withSession echo.MiddlewareFunc) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			if s.gate.IsOpen(c) || !isForBrowser(c) {
+				return next(c)
+			}
+			v := &visit{Exchange: gate.From(c), site: s, query: c.Request().URL.Query()}
+			if err := withSession(func(echo.Context) error { return v.Session.Authenticated() })(c); err != nil {
+				return v.showProblem(err)
+			}
+			return next(c)
+		}
+	}
+}
+
+// isForBrowser reports whether a session is enough for a request: one for a page, for a built-in file
+// that pages load or link to, or for an address that no surface has.
+func isForBrowser(c echo.Context) bool {
+	switch route := c.Path(); route {
+	case "", "/openapi.yaml", "/schema.json":
+		cookie, _ := cookieCredentials(c.Request())
+		header, unusable := gate.HeaderCredentials(c.Request())
+		return header.Secret == "" && unusable == nil && (cookie.Secret != "" || route == "" && wantsPage(c.Request()))
+	default:
+		return isPagePath(route)
+	}
 }
 
 // despiteSession is for a page that needs no session, and was admitted without one. It finds out
@@ -60,8 +84,8 @@ func (v *visit) hasCookie() bool {
 func despiteSession(answer func(*visit) error) func(*visit) error {
 	return func(v *visit) error {
 		credentials, err := cookieCredentials(v.Request)
-		if err == nil && v.hasCookie() {
-			v.Session, err = v.site.gate.Service.Auth.Begin(v.Context(), credentials)
+		if err == nil && v.hasCookie() && !v.SignedIn() {
+			v.Session, err = v.site.gate.Service.Auth.Resume(v.Context(), credentials)
 		}
 		if errors.Is(err, skill.CodeAuthRequired) {
 			v.endSession(err)
@@ -73,18 +97,9 @@ func despiteSession(answer func(*visit) error) func(*visit) error {
 // endSession notes that the request's cookie, if it has one, was refused.
 func (v *visit) endSession(refusal error) {
 	if v.hasCookie() {
-		credentials, _ := cookieCredentials(v.Request) // none are explained like unknown ones
-		v.Session, v.ended = auth.Session{}, v.explain(credentials, refusal)
+		_, failure := v.Failure(refusal)
+		v.Session, v.ended = auth.Session{}, failure.Message
 	}
-}
-
-// explain says why credentials were refused, more exactly than the API does.
-func (v *visit) explain(credentials auth.Credentials, refusal error) string {
-	if disabled, _ := v.site.gate.Service.Auth.Disabled(v.Context(), credentials); disabled { // if it fails, the refusal says enough
-		return "your account is disabled, and only the registry's admin can enable it"
-	}
-	_, failure := v.Failure(refusal)
-	return failure.Message
 }
 
 // A visitor is what every page says about the session.
@@ -109,65 +124,24 @@ func (v *visit) visitor() visitor {
 	return who
 }
 
-type signInForm struct {
-	Next  string
-	Stale bool // the request's cookie no longer works
-	Error string
+// replaceSession ends the browser's session, if it has one, and gives it another unless secret is empty.
+func (v *visit) replaceSession(secret string) error {
+	if old, _ := cookieCredentials(v.Request); old.Secret != "" {
+		if err := v.site.gate.Service.SignIn.SignOut(v.Context(), old.Secret); err != nil {
+			return err
+		}
+	}
+	v.setCookie(sessionCookie, secret, "/", 0)
+	return nil
 }
 
-func (v *visit) signInPage() error {
-	return v.show(http.StatusOK, "sign-in", "Sign in", signInForm{Next: v.here()})
-}
-
-func (v *visit) signIn() error {
-	form, err := v.readSessionForm()
-	if err != nil {
-		return err
-	}
-	again := func(status int, message string) error {
-		return v.show(status, "sign-in", "Sign in", signInForm{Next: localPath(form.Get("next")), Stale: v.ended != "", Error: message})
-	}
-	token := strings.TrimSpace(form.Get("token"))
-	switch {
-	case token == "":
-		return again(http.StatusBadRequest, "enter a token")
-	case len(token) > maxTokenBytes:
-		return again(http.StatusBadRequest, "that token is too long for a browser's cookie")
-	}
-	credentials, before := auth.Credentials{Secret: token}, v.Session
-	err = v.Authenticate(v.site.gate.Service.Auth.Begin, credentials)
-	v.Session = before // it lives on if the token is refused
-	if errors.Is(err, skill.CodeAuthRequired) {
-		return again(v.refuse(err).Status, v.explain(credentials, err))
-	} else if err != nil {
-		return err
-	}
-	v.setCookie(token)
-	return v.redirect(form.Get("next"))
-}
-
-func (v *visit) signOut() error {
-	form, err := v.readSessionForm()
-	if err != nil {
-		return err
-	}
-	v.setCookie("")
-	// This empties the back/forward cache where forget.js can't run. Browsers heed it only on https and loopback.
-	v.Writer.Header().Set("Clear-Site-Data", `"cache"`)
-	return v.redirect(form.Get("next"))
-}
-
-func (v *visit) readSessionForm() (url.Values, error) {
-	return v.readForm(32<<10, func() error { return policy.TooLarge("form", "32 KiB") })
-}
-
-// setCookie stores a token, or with none removes the cookie.
-func (v *visit) setCookie(token string) {
+// setCookie removes the cookie if value is empty. With no life, it lasts until the browser is closed.
+func (v *visit) setCookie(name, value, path string, life time.Duration) {
 	cookie := &http.Cookie{ //nolint:gosec // Secure follows the scheme, or signing in on plain http couldn't work
-		Name: cookieName, Value: base64.RawURLEncoding.EncodeToString([]byte(token)), Path: v.site.link("/"),
+		Name: name, Value: value, Path: v.site.link(path), MaxAge: int(life.Seconds()),
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: strings.HasPrefix(v.BaseURL, "https:"),
 	}
-	if token == "" {
+	if value == "" {
 		cookie.MaxAge = -1
 	}
 	http.SetCookie(v.Writer, cookie)

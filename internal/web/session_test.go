@@ -53,7 +53,7 @@ func TestSigningInBehindAProxy(t *testing.T) {
 func TestABadTokenSetsNoCookieAndIsNotEchoed(t *testing.T) {
 	t.Parallel()
 	r := start(t)
-	for token, status := range map[string]int{"not-a-real-token": 401, "\t\n": 400, strings.Repeat("x", 3001): 400, strings.Repeat("x", 40_000): 413} {
+	for token, status := range map[string]int{"not-a-real-token": 401, "\t\n": 400, strings.Repeat("x", 40_000): 401, strings.Repeat("x", 2<<20): 413} {
 		if page := r.post("/ui/sign-in", url.Values{"token": {token}}).shows(status).omits(token); page.header.Get("Set-Cookie") != "" {
 			t.Errorf("%.20q set a cookie", token)
 		}
@@ -68,7 +68,7 @@ func TestAStaleCookieNeverGivesTheAnonymousView(t *testing.T) {
 	if err := r.admin.RevokeToken(t.Context(), "guest", token.ID, client.RevokeOptions{}); err != nil {
 		t.Fatal(err)
 	}
-	for _, stale := range [][]string{as(token.Token), as(""), {"Cookie", "registry_session=!"}} {
+	for _, stale := range [][]string{as(token.Token), as(""), {"Cookie", "registry_session="}} {
 		for _, path := range []string{"/", "/ui/skills/demo/weather-forecast", "/ui/accounts/admin"} {
 			page := r.get(path, stale...).shows(http.StatusUnauthorized, "Your session has ended", "Continue signed out").omits("Weather Forecast")
 			r.get(page.all(`stylesheet" href="([^"]*)"`)[0], stale...).shows(http.StatusOK)
@@ -104,6 +104,7 @@ func TestADisabledAccountIsToldSo(t *testing.T) {
 	t.Parallel()
 	r := start(t)
 	token := r.account("guest", wire.ScopeRead)
+	r.get("/", as(token.Token)...).shows(http.StatusOK)
 	must(r.admin.UpdateAccount(t.Context(), "guest", wire.AccountChange{Disabled: new(true)}))(t)
 	const disabled = "Your account is disabled"
 	r.get("/", as(token.Token)...).shows(http.StatusUnauthorized, disabled).omits("expired")

@@ -40,6 +40,7 @@ flags: {}
 # Any variable, as a value or as what Kubernetes takes for valueFrom. Keep secrets here, and not in flags:
 #   REGISTRY_RATE_LIMIT: 50
 #   REGISTRY_EMBEDDINGS_KEY: {secretKeyRef: {name: embeddings, key: key}}
+#   REGISTRY_OIDC_CLIENT_SECRET: {secretKeyRef: {name: sign-in, key: secret}}
 env: {}
 envFrom: []
 

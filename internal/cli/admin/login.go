@@ -6,29 +6,100 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skillregistry/skill-registry/client"
 	"github.com/skillregistry/skill-registry/internal/cli/command"
+	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
+type loginFlags struct {
+	scopes               []string
+	withToken, noBrowser bool
+}
+
 func (a *app) loginCommand() *cobra.Command {
+	var flags loginFlags
 	cmd := &cobra.Command{
 		Use:   "login",
-		Short: "Save a token for a registry",
-		Long: `Ask for a token, or read it from standard input, check it, and save it for that registry's URL
-in a file that only you can read. REGISTRY_CONFIG_DIR moves the folder that holds it.`,
+		Short: "Sign in to a registry, and save a token",
+		Long: `Sign in with a browser and get a token that lasts up to 30 days. On a machine without a browser,
+enter the code that is shown in one on any other. If a token is piped in, that one is used.
+
+The token is saved for that registry's URL, in a file that only you can read. REGISTRY_CONFIG_DIR
+moves the folder that holds it, and BROWSER names the program to open.`,
 		Example: `  registry login --url https://skills.example
+  registry login --scope read
   registry login < token.txt`,
-		RunE: func(cmd *cobra.Command, _ []string) error { return a.login(cmd.Context()) },
+		RunE: func(cmd *cobra.Command, _ []string) error { return a.login(cmd.Context(), flags) },
 	}
 	a.RegistryFlags(cmd.Flags())
+	cmd.Flags().StringSliceVar(&flags.scopes, "scope", nil, "ask for only these `SCOPES` (default: all that you have)")
+	cmd.Flags().BoolVar(&flags.noBrowser, "no-browser", false, "show the address and the code, and open nothing")
+	cmd.Flags().BoolVar(&flags.withToken, "with-token", false, "ask for a token that you already have")
 	return cmd
 }
 
-func (a *app) login(ctx context.Context) error {
+// obtainToken takes the token that is given, and with none signs in by a browser.
+func (a *app) obtainToken(ctx context.Context, d *command.Destination, flags loginFlags) (token, from string, err error) {
+	if _, typed := command.Terminal(a.Stdin); flags.withToken || !typed {
+		token, blank, err := a.ReadSecret(ctx, "Token for "+d.URL+": ")
+		switch {
+		case err != nil:
+			return "", "", fmt.Errorf("read the token: %w", err)
+		case token != "" && len(flags.scopes) > 0:
+			return "", "", command.Usagef("--scope can't change a token that you already have")
+		case token != "":
+			return token, "standard input", nil
+		case flags.withToken || blank: // a script that echoes an unset variable must not wait for a person
+			return "", "", errors.New(`no token was given: an admin makes one with "registry token create"`)
+		}
+	}
+	token, err = a.loginByBrowser(ctx, d, flags)
+	return token, "the login", err
+}
+
+func (a *app) loginByBrowser(ctx context.Context, d *command.Destination, flags loginFlags) (string, error) {
+	c, err := a.Open(d)
+	if err != nil {
+		return "", err
+	}
+	host, _ := os.Hostname() // the name is only a hint
+	host, _, _ = strings.Cut(host, ".")
+	options := client.LoginOptions{DeviceName: host}
+	for _, scope := range flags.scopes {
+		options.Scopes = append(options.Scopes, wire.Scope(scope))
+	}
+	login, err := c.StartLogin(ctx, options)
+	if errors.Is(err, skill.CodeNotFound) {
+		return "", errors.New("this registry is too old to sign you in by a browser: give it a token with --with-token")
+	} else if err != nil {
+		return "", loginError(err)
+	}
+	if !flags.noBrowser && a.OpenBrowser(ctx, login.VerificationURIComplete) {
+		a.Note("Approve this login in your browser. If none opened, go to %s", login.VerificationURI)
+	} else {
+		a.Note("In a browser on any machine, go to %s", login.VerificationURI)
+	}
+	a.Note("Your code is %s, and is good for %d minutes.", login.UserCode, login.ExpiresIn/60)
+	token, err := c.AwaitLogin(ctx, login)
+	if err != nil {
+		return "", loginError(err)
+	}
+	return token.AccessToken, nil
+}
+
+func loginError(err error) error {
+	if refusal, ok := errors.AsType[*wire.OAuthError](err); ok {
+		return refusal
+	}
+	return err
+}
+
+func (a *app) login(ctx context.Context, flags loginFlags) error {
 	d, err := a.FindRegistry()
 	if err != nil {
 		return err
@@ -37,13 +108,9 @@ func (a *app) login(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if d.Token, err = a.ReadSecret(ctx, "Token for "+d.URL+": "); err != nil {
-		return fmt.Errorf("read the token: %w", err)
+	if d.Token, d.TokenFrom, err = a.obtainToken(ctx, d, flags); err != nil {
+		return err
 	}
-	if d.Token == "" {
-		return errors.New(`no token was given: an admin makes one with "registry token create"`)
-	}
-	d.TokenFrom = "standard input"
 	c, err := a.Open(d)
 	if err != nil {
 		return err

@@ -32,13 +32,14 @@ func (a *App) Confirm(ctx context.Context, question string) error {
 	return nil
 }
 
-// ReadSecret asks for a secret without showing it, or takes what is piped in.
-func (a *App) ReadSecret(ctx context.Context, prompt string) (string, error) {
+// ReadSecret asks for a secret without showing it, or takes what is piped in. Blank tells white
+// space from no input at all.
+func (a *App) ReadSecret(ctx context.Context, prompt string) (secret string, blank bool, err error) {
 	read := func() ([]byte, error) { return io.ReadAll(io.LimitReader(a.Stdin, maxSecretLength)) }
 	if fd, ok := Terminal(a.Stdin); ok {
 		state, err := term.GetState(fd)
 		if err != nil {
-			return "", err
+			return "", false, err
 		}
 		defer func() {
 			_ = term.Restore(fd, state) // an interrupted read would leave the echo off
@@ -47,8 +48,9 @@ func (a *App) ReadSecret(ctx context.Context, prompt string) (string, error) {
 		_, _ = fmt.Fprint(a.Stderr, printable(prompt))
 		read = func() ([]byte, error) { return term.ReadPassword(fd) }
 	}
-	secret, err := Interruptible(ctx, read)
-	return strings.TrimSpace(string(jsondoc.UTF8(secret))), err
+	input, err := Interruptible(ctx, read)
+	secret = strings.TrimSpace(string(jsondoc.UTF8(input)))
+	return secret, secret == "" && len(input) > 0, err
 }
 
 // Interruptible runs a read that takes no context, and stops waiting for it when ctx ends.

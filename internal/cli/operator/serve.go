@@ -66,7 +66,13 @@ the account admin, with the token in REGISTRY_ADMIN_TOKEN or else a new one that
 	f.StringVar(&config.TLSCert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `FILE`")
 	f.StringVar(&config.TLSKey, "tls-key", "", "the PEM `FILE` with the certificate's key")
 	f.StringSliceVar(&config.OIDCIssuers, "oidc-issuer", nil, "`URLS` of the OpenID Connect issuers to trust")
-	f.StringSliceVar(&config.OIDCAudiences, "oidc-audience", nil, "`NAMES` of which a JWT's audience must hold one (default: --public-url)")
+	f.StringSliceVar(&config.OIDCAudiences, "oidc-audience", nil,
+		"`NAMES` of which a JWT's audience must hold one, unless it holds --public-url")
+	f.StringVar(&config.OIDCClientID, "oidc-client-id", "",
+		"let people sign in at the first issuer, where the registry is the client with this `ID`")
+	f.StringVar(&config.OIDCClientSecret, "oidc-client-secret", "", "that client's `SECRET`, if it has one")
+	f.StringSliceVar(&config.OIDCScopes, "oidc-scope", config.OIDCScopes, "the `SCOPES` that a sign-in asks the issuer for, beside openid")
+	f.BoolVar(&config.RequireSignIn, "require-sign-in", false, "refuse anonymous callers everything but health checks and signing in")
 	f.StringSliceVar(&config.AllowOutbound, "allow-outbound", nil, "private `RANGES` that sources, proofs, webhooks and probes may reach")
 	f.StringVar(&config.MetricsAddr, "metrics-addr", "", "also serve /metrics, with no token, on this `HOST:PORT`")
 	f.DurationVar(&config.DrainDelay, "drain-delay", 0, "after SIGTERM, fail readiness but keep serving for this `DURATION`")

@@ -18,6 +18,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/service/publish"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
 )
 
 // RequestIDHeader carries the id under which a request is logged.
@@ -89,13 +90,26 @@ func (r *Reply) Refuse(err error) (int, *skill.Error) {
 	h := r.Writer.Header()
 	h.Del("Etag")
 	if status == http.StatusUnauthorized {
-		h.Set("WWW-Authenticate", `Bearer realm="skill-registry"`)
+		h.Set("WWW-Authenticate", r.challenge())
 	}
 	if refusal.Retry != nil {
 		delay, _ := refusal.Retry.SuggestedDelayMS.Int64()
 		h.Set("Retry-After", strconv.FormatInt(delay/1000, 10))
 	}
 	return status, refusal
+}
+
+// challenge tells an OAuth client where to learn how to sign in (RFC 9728). MCP's endpoint is a resource of its own.
+func (r *Reply) challenge() string {
+	const realm = `Bearer realm="skill-registry"`
+	if !r.Config.HasIssuer {
+		return realm
+	}
+	metadata := r.BaseURL + wire.ResourceMetadataPath
+	if r.Request.URL.Path == wire.MCPPath {
+		metadata += wire.MCPPath
+	}
+	return realm + `, resource_metadata="` + metadata + `"`
 }
 
 // SendError answers with an error in the protocol's envelope.

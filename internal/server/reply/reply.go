@@ -47,6 +47,9 @@ var (
 
 // Config is what the replies of one server share.
 type Config struct {
+	// HasIssuer makes a 401 point to the metadata that names the issuer.
+	HasIssuer bool
+
 	log          *slog.Logger
 	chunkTimeout time.Duration
 	outages      rate.Sometimes // so that an outage under load doesn't flood the log
@@ -54,7 +57,7 @@ type Config struct {
 
 // NewConfig returns a Config. A stream ends if its client takes longer than chunkTimeout over one chunk.
 func NewConfig(log *slog.Logger, chunkTimeout time.Duration) *Config {
-	return &Config{log, chunkTimeout, rate.Sometimes{Interval: time.Second}}
+	return &Config{log: log, chunkTimeout: chunkTimeout, outages: rate.Sometimes{Interval: time.Second}}
 }
 
 // A Reply answers one request.

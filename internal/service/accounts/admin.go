@@ -39,6 +39,9 @@ func Bootstrap(ctx context.Context, database *db.DB, secret string) (generated s
 		case old != nil:
 			tx.RetireToken(old.Account, old.ID)
 			owned.AuditDeleted(tx, policy.Caller{}, db.Deleted{Resource: db.Tokens.Name, ID: old.ID, Account: old.Account})
+			if err := revokeLogins(tx, policy.Caller{}, old.ID); err != nil {
+				return err
+			}
 		case secret == "":
 			generated = newSecret()
 			secret = generated

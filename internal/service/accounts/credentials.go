@@ -53,7 +53,10 @@ func revoke(ctx context.Context, s auth.Session, kind credentials, account, id s
 	managed, _ := s.ManagedAccount("") // it passed just now
 	return s.Change(ctx, func(tx *db.ChangeTx) error {
 		if !cascade {
-			return owned.DeleteIn(tx, s.Caller, kind, account, id)
+			if err := owned.DeleteIn(tx, s.Caller, kind, account, id); err != nil {
+				return err
+			}
+			return revokeLogins(tx, s.Caller, id)
 		}
 		lineage, err := tx.Lineage(id, account)
 		if err != nil {

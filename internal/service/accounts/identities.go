@@ -39,7 +39,7 @@ func CreateIdentity(ctx context.Context, s auth.Session, ask NewIdentity) (ident
 	if trusted := s.TrustedIssuers(); !slices.Contains(trusted, ask.Issuer) {
 		return identity, policy.Invalid("/issuer", "is not a trusted issuer: an admin lists those with --oidc-issuer", trusted, ask.Issuer)
 	}
-	if err := policy.CheckClaims(ask.Claims); err != nil {
+	if err := policy.CheckIdentity(ask.Issuer, ask.Claims); err != nil {
 		return identity, err
 	}
 	c := &db.Credential{

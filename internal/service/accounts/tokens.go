@@ -39,6 +39,26 @@ func CreateToken(ctx context.Context, s auth.Session, account string, ask wire.N
 	return token, err
 }
 
+// AddLoginToken makes the token of a device's login that a caller has approved. Unlike CreateToken it
+// needs no scope, so the token only stands in for its approver's credential, and is revoked with that.
+func AddLoginToken(tx *db.ChangeTx, by policy.Caller, ask wire.NewToken) (secret string, err error) {
+	tx.RetireExpiredLogins(by.Account)
+	if err := owned.NeedRoom(tx, by, db.Tokens, by.Account); err != nil {
+		return "", err
+	}
+	secret = newSecret()
+	c := newToken(by.Account, ask, secret)
+	c.FromLogin = true
+	addCredential(tx, by, db.Tokens, c)
+	return secret, nil
+}
+
+func revokeLogins(tx *db.ChangeTx, by policy.Caller, approver string) error {
+	revoked, err := tx.RevokeLogins(approver)
+	owned.AuditDeleted(tx, by, revoked...)
+	return err
+}
+
 func newSecret() string { return policy.TokenPrefix + rand.Text() + rand.Text()[:18] }
 
 func newToken(account string, ask wire.NewToken, secret string) *db.Credential {

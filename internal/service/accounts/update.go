@@ -51,6 +51,9 @@ func Update(ctx context.Context, s auth.Session, name string, change wire.Accoun
 		if *row != before {
 			tx.SaveAccount(*row)
 		}
+		if row.Disabled && !before.Disabled {
+			tx.EndSessions(name)
+		}
 		account = row.Wire()
 		return nil
 	})

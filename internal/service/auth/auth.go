@@ -72,16 +72,6 @@ func (a *Service) BeginUnconfirmed(ctx context.Context, credentials Credentials)
 	return a.Begin(ctx, credentials)
 }
 
-// Disabled reports whether Begin refuses a token only because its account is disabled. It costs a
-// query, so Begin doesn't ask: call it to tell a person, once their request has been counted.
-func (a *Service) Disabled(ctx context.Context, credentials Credentials) (disabled bool, err error) {
-	err = a.db.Read(ctx, func(tx *db.Tx) (err error) {
-		disabled, err = tx.HeldByDisabled(HashToken(credentials.Secret))
-		return err
-	})
-	return disabled, err
-}
-
 // As returns a session for work that no request asked for. The zero Caller is the registry itself.
 func (a *Service) As(caller policy.Caller) Session { return Session{caller, a} }
 
@@ -89,25 +79,37 @@ func (a *Service) authenticate(ctx context.Context, credentials Credentials) (po
 	if token := a.catalog.Token(HashToken(credentials.Secret)); token != nil {
 		return token.Caller(), nil
 	}
-	if a.issuers == nil || strings.Count(credentials.Secret, ".") != 2 {
-		return policy.Caller{}, policy.BadCredential()
-	}
 	jwt, err := a.issuers.Verify(ctx, credentials.Secret)
 	if err != nil {
 		return policy.Caller{}, err
 	}
-	now := time.Now()
-	identities := slices.DeleteFunc(a.catalog.Identities(jwt.Issuer), func(i wire.Identity) bool { return callerOf(i).Expired(now) })
-	identity, err := policy.MatchIdentity(identities, jwt.Claims, credentials.Account)
+	identity, err := policy.MatchIdentity(a.identities(jwt.Issuer), jwt.Claims, credentials.Account)
 	if err != nil {
 		return policy.Caller{}, err
 	}
+	return bearerOf(jwt, identity), nil
+}
+
+func (a *Service) identities(issuer string) []wire.Identity {
+	now := time.Now()
+	return slices.DeleteFunc(a.catalog.Identities(issuer), func(i wire.Identity) bool { return callerOf(i).Expired(now) })
+}
+
+// bearerOf returns who acts with a JWT, until it or the identity expires. A zero Expiry leaves only the identity's.
+func bearerOf(jwt *oidc.JWT, identity wire.Identity) policy.Caller {
 	caller := callerOf(identity)
-	caller.Subject = jsondoc.Clip(strings.ReplaceAll(jwt.Subject, "\x00", ""))
-	if !caller.Expired(jwt.Expiry) {
-		caller.ExpiresAt = jwt.Expiry
+	caller.Subject = subjectOf(jwt)
+	if !jwt.Expiry.IsZero() && !caller.Expired(jwt.Expiry) {
+		caller.ExpiresAt, caller.Leeway = jwt.Expiry, oidc.ClockSkew
+		if !identity.ExpiresAt.IsZero() {
+			caller.Leeway = min(caller.Leeway, identity.ExpiresAt.Sub(jwt.Expiry))
+		}
 	}
-	return caller, nil
+	return caller
+}
+
+func subjectOf(jwt *oidc.JWT) string {
+	return jsondoc.Clip(strings.ReplaceAll(jwt.Subject, "\x00", ""))
 }
 
 func callerOf(i wire.Identity) policy.Caller {

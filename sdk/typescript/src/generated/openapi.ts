@@ -830,6 +830,86 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/oauth/device": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Start a device's login
+         * @description The device flow (RFC 8628), as `registry login` uses it. Show the user the code and the page, and poll `/oauth/token`.
+         */
+        post: operations["startDeviceLogin"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/oauth/token": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Collect a device's token
+         * @description Ask again after `interval` seconds while the error is `authorization_pending`, and add five seconds after `slow_down`.
+         */
+        post: operations["collectToken"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/.well-known/oauth-protected-resource": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Where to get a JWT for the API
+         * @description Protected resource metadata (RFC 9728), to which a 401 points. It is a 404 if the registry trusts no issuer.
+         */
+        get: operations["getResourceMetadata"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/.well-known/oauth-protected-resource/mcp": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Where to get a JWT for MCP
+         * @description Protected resource metadata (RFC 9728), to which a 401 points. It is a 404 if the registry trusts no issuer.
+         */
+        get: operations["getMcpResourceMetadata"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -1441,6 +1521,68 @@ export interface components {
             credential: string;
             /** Format: date-time */
             expires_at?: string;
+        };
+        NewDeviceLogin: {
+            /**
+             * @description Any name for your program. It needs no registration.
+             * @example my-program
+             */
+            client_id: string;
+            /**
+             * @description Scopes, with spaces between. By default, all that the approver has.
+             * @example read publish
+             */
+            scope?: string;
+            /**
+             * @description Shown to the approver, and put in the token's name.
+             * @example laptop
+             */
+            device_name?: string;
+        };
+        DeviceLogin: {
+            /** @description The secret with which the device collects its token. */
+            device_code: string;
+            /**
+             * @description What the user enters at `verification_uri`.
+             * @example BCDF-GHJK
+             */
+            user_code: string;
+            verification_uri: string;
+            /** @description The same page with the code filled in. */
+            verification_uri_complete: string;
+            /** @description Seconds. */
+            expires_in: number;
+            /** @description Seconds between polls. */
+            interval: number;
+        };
+        TokenRequest: {
+            /** @example urn:ietf:params:oauth:grant-type:device_code */
+            grant_type: string;
+            device_code: string;
+        };
+        AccessToken: {
+            access_token: string;
+            /** @example Bearer */
+            token_type: string;
+            /** @description Seconds. */
+            expires_in: number;
+            /** @description Its scopes, with spaces between. */
+            scope: string;
+        };
+        OAuthError: {
+            /** @description `authorization_pending`, `slow_down`, `access_denied`, `expired_token`, `invalid_grant`, `invalid_request`, `invalid_scope` or `unsupported_grant_type`. */
+            error: string;
+            error_description: string;
+        };
+        ResourceMetadata: {
+            /** @description The audience to ask for. */
+            resource: string;
+            resource_name: string;
+            /** @description The trusted issuers. People sign in at the first. */
+            authorization_servers: string[];
+            /** @description The issuer's scopes to ask for. It is an identity that gives the registry's own. */
+            scopes_supported: string[];
+            bearer_methods_supported: string[];
         };
         /**
          * @example {
@@ -2414,6 +2556,15 @@ export interface components {
             };
             content: {
                 "application/json": components["schemas"]["InvalidError"];
+            };
+        };
+        /** @description A refusal in OAuth's form. Only a query parameter gets the registry's usual one. */
+        OAuthRefusal: {
+            headers: {
+                [name: string]: unknown;
+            };
+            content: {
+                "application/json": components["schemas"]["OAuthError"] | components["schemas"]["InvalidError"];
             };
         };
         /** @description The body exceeds a limit, which the error names. */
@@ -4579,6 +4730,112 @@ export interface operations {
             503: components["responses"]["Unavailable"];
         };
     };
+    startDeviceLogin: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/x-www-form-urlencoded": components["schemas"]["NewDeviceLogin"];
+            };
+        };
+        responses: {
+            /** @description The login waits for a signed-in person to approve it. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeviceLogin"];
+                };
+            };
+            400: components["responses"]["OAuthRefusal"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    collectToken: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/x-www-form-urlencoded": components["schemas"]["TokenRequest"];
+            };
+        };
+        responses: {
+            /** @description An ordinary token, this once. It lasts at most 30 days, and is revoked with the credential that approved it. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AccessToken"];
+                };
+            };
+            400: components["responses"]["OAuthRefusal"];
+            413: components["responses"]["TooLarge"];
+            429: components["responses"]["RateLimited"];
+            500: components["responses"]["Internal"];
+            503: components["responses"]["Unavailable"];
+        };
+    };
+    getResourceMetadata: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The issuers, and the audience to ask them for. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResourceMetadata"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+        };
+    };
+    getMcpResourceMetadata: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The issuers, and the audience to ask them for. */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResourceMetadata"];
+                };
+            };
+            304: components["responses"]["NotModified"];
+            400: components["responses"]["Invalid"];
+            404: components["responses"]["Missing"];
+            429: components["responses"]["RateLimited"];
+        };
+    };
     getHealth: {
         parameters: {
             query?: never;
@@ -4671,6 +4928,7 @@ export interface operations {
             };
             304: components["responses"]["NotModified"];
             400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
             429: components["responses"]["RateLimited"];
         };
     };
@@ -4696,6 +4954,7 @@ export interface operations {
             };
             304: components["responses"]["NotModified"];
             400: components["responses"]["Invalid"];
+            401: components["responses"]["Unauthenticated"];
             429: components["responses"]["RateLimited"];
         };
     };

@@ -1,0 +1,79 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+
+	"github.com/skillregistry/skill-registry/internal/service/signin"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+// A deviceForm asks for a code, then about the Device that it belongs to, and at last shows the Decision.
+type deviceForm struct {
+	Code, Error string
+	Account     string
+	Device      *signin.Device
+	// Elsewhere says that the login began at another address than this browser's.
+	Elsewhere bool
+	Decision  string
+}
+
+func (v *visit) devicePage() error {
+	if err := v.Session.Authenticated(); err != nil {
+		return err
+	}
+	var (
+		form deviceForm
+		err  error
+	)
+	// Another site could use up the account's guesses with images, so only a visit looks a code up.
+	if kind := v.Request.Header.Get("Sec-Fetch-Dest"); v.query.Has("code") && (kind == "" || kind == "document") {
+		form, err = v.findDevice(v.query.Get("code"))
+	}
+	// Anyone can send a link. One to a stranger's login must not be a click away from approving it.
+	if form.Elsewhere {
+		form = deviceForm{Elsewhere: true}
+	}
+	return v.showDevice(form, err)
+}
+
+func (v *visit) findDevice(code string) (deviceForm, error) {
+	device, err := signin.FindDevice(v.Context(), v.Session, code)
+	if err != nil {
+		return deviceForm{Code: code}, err
+	}
+	return deviceForm{Account: v.Session.Account, Device: &device, Elsewhere: device.Address != v.Address.String()}, nil
+}
+
+func (v *visit) decideDevice() error {
+	fields, err := v.readSessionForm()
+	if err != nil {
+		return err
+	}
+	form := deviceForm{Code: fields.Get("code"), Decision: fields.Get("decision")}
+	switch form.Decision {
+	case "approve":
+		err = signin.ApproveDevice(v.Context(), v.Session, form.Code)
+	case "deny":
+		err = signin.DenyDevice(v.Context(), v.Session, form.Code)
+	default:
+		form, err = v.findDevice(form.Code)
+	}
+	return v.showDevice(form, err)
+}
+
+func (v *visit) showDevice(form deviceForm, err error) error {
+	status := http.StatusOK
+	if err != nil {
+		if errors.Is(err, skill.CodeAuthRequired) {
+			return err
+		}
+		p := v.refuse(err)
+		status, form = p.Status, deviceForm{Code: excerpt(20, policy.Redact(form.Code)), Error: p.Message}
+		if len(p.Fields) > 0 {
+			form.Error = p.Fields[0].Message
+		}
+	}
+	return v.show(status, "device", "Log in a device", form)
+}
