@@ -68,7 +68,7 @@ func (k keptPrivate) WriteHeader(status int) {
 // here returns the page's own path and query, below the registry's root.
 func (v *visit) here() string {
 	u := url.URL{Path: v.Request.URL.Path, RawQuery: v.Request.URL.RawQuery}
-	if u.Path == signInPath || u.Path == signOutPath {
+	if strings.HasPrefix(u.Path, signInPath) || u.Path == signOutPath {
 		return localPath(v.query.Get("next"))
 	}
 	return localPath(u.RequestURI())
