@@ -234,6 +234,7 @@ paths:
           content:
             application/json: {schema: {"$ref": "#/components/schemas/Validation"}}
         "400": {"$ref": "#/components/responses/Invalid"}
+        "401": {"$ref": "#/components/responses/Unauthenticated"}
         "413": {"$ref": "#/components/responses/TooLarge"}
         "429": {"$ref": "#/components/responses/RateLimited"}
         "500": {"$ref": "#/components/responses/Internal"}

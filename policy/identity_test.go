@@ -71,3 +71,51 @@ func TestTheMostSpecificIdentityWinsButNeverAcrossAccounts(t *testing.T) {
 		}
 	}
 }
+
+func TestAKnownCIIssuerNeedsAClaimThatIsKnownToIdentify(t *testing.T) {
+	const github, gitlab, other = "https://token.actions.githubusercontent.com", "https://gitlab.com", "https://id.acme.example"
+	for _, c := range [][3]string{
+		{github, "repository_id=1 actor=a", ""}, {github, "actor_id=1", "at /claims"}, {github, "next_years_claim=a", "at /claims"},
+		{github + "/acme", "run_id=1", "at /claims"}, {"https://git.acme.example/_services/token", "run_id=1", "at /claims"},
+		{gitlab, "project_id=1 runner_id=1", ""}, {gitlab, "email=a@acme.example", ""}, {gitlab, "pipeline_id=1 user_login=a", "at /claims"},
+		{"https://agent.buildkite.com", "pipeline_slug=deploy", "at /claims"}, {"https://oidc.circleci.com/org/1", "oidc.circleci.com/vcs-ref=main", "at /claims"},
+		{other, "next_years_claim=a", ""}, {other, "realm_access.roles=staff", ""}, {other, "address.country=NZ", "at /claims"},
+		{other, "runner_id=1 user_access_level=owner", "at /claims"}, {other, "xms_edov=true", "at /claims"},
+	} {
+		expect(t, c[0]+" "+c[1], policy.CheckIdentity(c[0], required(c[1])), c[2])
+	}
+}
+
+func TestNestedClaimsMatchAndUnverifiedOnesDoNot(t *testing.T) {
+	for _, c := range []struct {
+		claims, jwt string
+		matches     bool
+	}{
+		{"realm_access.roles=a", `{"realm_access": {"roles": ["b", "a"]}}`, true},
+		{"realm_access.roles=a", `{"realm_access": {"roles": ["b"]}, "roles": ["a"]}`, false},
+		{"realm_access=a", `{"realm_access": {"roles": ["a"]}}`, false},
+		{"resource_access.my.app.roles=a", `{"resource_access": {"my": {}, "my.app": {"roles": ["a"]}}}`, true},
+		{"kubernetes.io.pod.name=a", `{"kubernetes.io": {"pod": {"name": "a"}}}`, true},
+		{"teams.id=7", `{"teams": [{"id": 6}, {"id": 7}]}`, true},
+		{"https://acme.example/roles=a", `{"https://acme.example/roles": ["a"]}`, true},
+		{"a.b=inner", `{"a.b": "outer", "a": {"b": "inner"}}`, false},
+		{"email=a", `{"email": "a"}`, true},
+		{"email=a", `{"email": "a", "email_verified": "true", "xms_edov": 1}`, true},
+		{"email=a", `{"email": "a", "email_verified": true, "xms_edov": false}`, false},
+		{"email=a", `{"email": "a", "xms_edov": "0"}`, false},
+		{"email=a", `{"email": "a", "email_verified": "False"}`, false},
+		{"user.email=a", `{"user": {"email": "a", "email_verified": false}}`, false},
+		{"phone_number=1", `{"phone_number": "1", "phone_number_verified": false}`, false},
+		{"sub=a", `{"sub": "a", "xms_edov": false}`, true},
+		{"runner_id=1", `{"runner_id": 1}`, true}, // stored before such identities were refused
+	} {
+		var jwt map[string]any
+		dec := json.NewDecoder(strings.NewReader(c.jwt))
+		if dec.UseNumber(); dec.Decode(&jwt) != nil {
+			t.Fatal(c.jwt)
+		}
+		if _, err := policy.MatchIdentity([]wire.Identity{identity("i", "acme", c.claims, 0)}, jwt, ""); (err == nil) != c.matches {
+			t.Errorf("%s in %s: got %v", c.claims, c.jwt, err)
+		}
+	}
+}

@@ -13313,6 +13313,8 @@ type ValidateSkillResponse struct {
 	JSON200 *Validation
 	// JSON400 the response for an HTTP 400 `application/json` response
 	JSON400 *Invalid
+	// JSON401 the response for an HTTP 401 `application/json` response
+	JSON401 *Unauthenticated
 	// JSON413 the response for an HTTP 413 `application/json` response
 	JSON413 *TooLarge
 	// JSON429 the response for an HTTP 429 `application/json` response
@@ -13335,6 +13337,11 @@ func (r ValidateSkillResponse) GetJSON200() *Validation {
 // GetJSON400 returns the response for an HTTP 400 `application/json` response
 func (r ValidateSkillResponse) GetJSON400() *Invalid {
 	return r.JSON400
+}
+
+// GetJSON401 returns the response for an HTTP 401 `application/json` response
+func (r ValidateSkillResponse) GetJSON401() *Unauthenticated {
+	return r.JSON401
 }
 
 // GetJSON413 returns the response for an HTTP 413 `application/json` response
@@ -20844,6 +20851,13 @@ func ParseValidateSkillResponse(rsp *http.Response) (*ValidateSkillResponse, err
 			return nil, err
 		}
 		response.JSON400 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 401:
+		var dest Unauthenticated
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON401 = &dest
 
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 413:
 		var dest TooLarge

@@ -19,7 +19,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/proptest"
 )
 
-const audience = "https://registry.example"
+const audience, clientID = "https://registry.example", "registry"
 
 type claims = map[string]any
 
@@ -29,9 +29,11 @@ type issuer struct {
 	url      string
 	verifier *oidc.Issuers
 	keySet   atomic.Value // the body of jwks_uri
-	down     atomic.Bool
-	fetches  atomic.Int64
-	elapsed  atomic.Int64
+	// tokens and userInfo are the bodies of those endpoints, and redeemed is the last form that the first got.
+	tokens, userInfo, redeemed atomic.Value
+	down                       atomic.Bool
+	fetches                    atomic.Int64
+	elapsed                    atomic.Int64
 }
 
 func newIssuer(t *testing.T, keys ...jose.JSONWebKey) *issuer {
@@ -43,7 +45,7 @@ func newIssuer(t *testing.T, keys ...jose.JSONWebKey) *issuer {
 	is.publish(keys...)
 	var err error
 	is.verifier, err = oidc.New(oidc.Config{
-		Issuers: []string{is.url}, Audiences: []string{"other-name", audience},
+		Issuers: []string{is.url}, Audiences: []string{"other-name", audience}, ClientID: clientID,
 		Client: server.Client(), Log: slog.New(slog.DiscardHandler), Now: is.now,
 	})
 	if err != nil {
@@ -59,8 +61,18 @@ func (is *issuer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.URL.Path == "/keys":
 		is.fetches.Add(1)
 		_ = json.NewEncoder(w).Encode(is.keySet.Load())
+	case r.URL.Path == "/token":
+		_ = r.ParseForm()
+		is.redeemed.Store(r.PostForm)
+		w.Header().Set("Content-Type", "application/json")
+		_ = json.NewEncoder(w).Encode(is.tokens.Load())
+	case r.URL.Path == "/user":
+		_ = json.NewEncoder(w).Encode(is.userInfo.Load())
 	default:
-		_ = json.NewEncoder(w).Encode(claims{"issuer": "http://" + r.Host, "jwks_uri": "http://" + r.Host + "/keys"})
+		self := "http://" + r.Host
+		_ = json.NewEncoder(w).Encode(claims{
+			"issuer": self, "jwks_uri": self + "/keys", "authorization_endpoint": self + "/ask", "token_endpoint": self + "/token", "userinfo_endpoint": self + "/user",
+		})
 	}
 }
 

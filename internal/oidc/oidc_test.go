@@ -37,6 +37,7 @@ func TestABadJWTIsRefusedWithTheReason(t *testing.T) {
 	publicAsSecret := jose.JSONWebKey{Key: proptest.Encode(key.Public()), KeyID: "a", Algorithm: "HS256"}
 	for _, c := range []struct{ name, raw, reason string }{
 		{"another audience", is.sign(key, claims{"aud": audience + "/x"}), "audience"},
+		{"the audience of an ID token", is.sign(key, claims{"aud": clientID}), "audience"},
 		{"no audience", is.sign(key, claims{"aud": nil}), "audience"},
 		{"an expiry beyond the leeway", is.sign(key, claims{"exp": is.now().Unix() - 61}), "expired"},
 		{"no expiry", is.sign(key, claims{"exp": nil}), "expired"},
@@ -72,8 +73,10 @@ func TestWithoutIssuersNobodyIsTrusted(t *testing.T) {
 
 func TestAnIssuerNeedsHTTPSAndAnAudience(t *testing.T) {
 	for want, config := range map[string]oidc.Config{
-		"https":           {Issuers: []string{"http://issuer.example"}, Audiences: []string{audience}},
-		"--oidc-audience": {Issuers: []string{"https://issuer.example"}},
+		"https":            {Issuers: []string{"http://issuer.example"}, Audiences: []string{audience}},
+		"--oidc-issuer":    {ClientID: clientID},
+		"--oidc-client-id": {Issuers: []string{"https://issuer.example"}, Audiences: []string{audience}, ClientSecret: "s"},
+		"--oidc-audience":  {Issuers: []string{"https://issuer.example"}},
 	} {
 		if _, err := oidc.New(config); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error that names %s", err, want)

@@ -58,10 +58,14 @@ func (s *site) requireSession(withSession echo.MiddlewareFunc) echo.MiddlewareFu
 				return next(c)
 			}
 			v := &visit{Exchange: gate.From(c), site: s, query: c.Request().URL.Query()}
-			if err := withSession(func(echo.Context) error { return v.Session.Authenticated() })(c); err != nil {
+			switch err := withSession(func(echo.Context) error { return v.Session.Authenticated() })(c); {
+			case err == nil:
+				return next(c)
+			case isPagePath(c.Path()) || c.Path() == "" && wantsPage(v.Request):
 				return v.showProblem(err)
+			default:
+				return err
 			}
-			return next(c)
 		}
 	}
 }

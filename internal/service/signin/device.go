@@ -84,11 +84,14 @@ func (s *Service) StartDevice(ctx context.Context, ask DeviceRequest, baseURL st
 		}
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
 	code := spell(login.UserCode)
 	return &wire.DeviceLogin{
 		DeviceCode: secret, UserCode: code, ExpiresIn: int(StepLife.Seconds()), Interval: int(pollInterval.Seconds()),
 		VerificationURI: baseURL + DevicePath, VerificationURIComplete: baseURL + DevicePath + "?code=" + code,
-	}, err
+	}, nil
 }
 
 func tooMany(what string) error {
