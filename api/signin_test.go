@@ -94,6 +94,18 @@ func TestASessionEndsOnEveryReplica(t *testing.T) {
 	b.get("/").is(401)
 }
 
+func TestASessionPushesOutTheOldestOfTooMany(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	bystander, recent := w.account("acme").inBrowser(), w.admin.inBrowser()
+	w.sql(`INSERT INTO sessions SELECT n::text::bytea, credential, subject, NULL, true, now() + interval '1 hour'
+		FROM sessions, generate_series(1, 600) n WHERE hash = sha256($1::text::bytea)`, recent.secret)
+	for _, b := range []tab{w.admin.inBrowser(), recent, bystander} {
+		b.get("/").is(200)
+	}
+	same(t, "sessions", w.sql(`SELECT count(*)::text FROM sessions`), "501")
+}
+
 func TestASessionAndATokenNeverStandInForEachOther(t *testing.T) {
 	t.Parallel()
 	w := start(t)

@@ -44,8 +44,15 @@ func (tx *Tx) Sessions(hash []byte, chosen bool) ([]Session, error) {
 		WHERE s.hash = $1 AND s.chosen = $2`, hash, chosen)
 }
 
-// AddSession inserts a session that ends after its life, or when its caller does.
+// maxSessions is how many one person may have with one credential, so that signing in can't fill the database.
+const maxSessions = 500
+
+// AddSession inserts a session that ends after its life, or when its caller does. The oldest make room for it.
 func (tx *Tx) AddSession(hash []byte, c policy.Caller, chosen bool, life time.Duration) {
+	tx.exec(`
+		DELETE FROM sessions WHERE credential = $1 AND hash IN (
+			SELECT hash FROM sessions WHERE credential = $1 AND subject = $2 ORDER BY expires_at DESC OFFSET $3)`,
+		c.Credential, c.Subject, maxSessions-1)
 	tx.exec(`
 		INSERT INTO sessions (hash, credential, subject, caller_expires, chosen, expires_at)
 		VALUES ($1, $2, $3, $4, $5, least(now() + $6::interval, $4::timestamptz + $7::interval))`,
