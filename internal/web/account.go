@@ -5,7 +5,7 @@ import (
 
 	"github.com/skillregistry/skill-registry/internal/service/domains"
 	"github.com/skillregistry/skill-registry/internal/service/request"
-	"github.com/skillregistry/skill-registry/internal/service/sources"
+	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
@@ -15,24 +15,22 @@ type accountPage struct {
 	Name    string
 	Domains []string
 	Listing *listing
-	// Claims and Sources are nil unless the caller manages the account.
-	Claims  *wire.Page[wire.Domain]
-	Sources *wire.Page[wire.Source]
+	// Claims is nil unless the caller manages the account.
+	Claims    *wire.Page[wire.Domain]
+	Blockable bool
 }
 
 func (v *visit) account() (err error) {
 	p := accountPage{Name: strings.TrimPrefix(v.Request.URL.Path, accountsPath)}
+	p.Blockable = v.Session.IsModerator() && p.Name != policy.AdminAccount
 	if p.Domains, err = domains.Verified(v.Session, p.Name); err != nil {
 		return err
 	}
 	if p.Listing, err = v.browse(accountsPath+p.Name, p.Name); err != nil {
 		return err
 	}
-	if _, refused := v.Session.ActFor(wire.ScopeManage, p.Name); refused == nil {
+	if v.may(wire.ScopeManage, p.Name) {
 		if p.Claims, err = domains.List(v.Context(), v.Session, p.Name, request.Page{}); err != nil {
-			return err
-		}
-		if p.Sources, err = sources.List(v.Context(), v.Session, p.Name, request.Page{}); err != nil {
 			return err
 		}
 	}

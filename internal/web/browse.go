@@ -44,7 +44,8 @@ func (v *visit) browse(path string, accounts ...string) (*listing, error) {
 	ask := discover.Query{
 		Text: s.values.Get("q"), Match: s.values.Get("match"),
 		Filter: catalog.Filter{
-			Types: s.values["type"], Access: s.values["access"], Tags: s.values["tag"], Trust: s.values.Get("trust"), Accounts: accounts,
+			Types: s.values["type"], Access: s.values["access"], Tags: s.values["tag"], Accounts: accounts,
+			Trust: s.values.Get("trust"), Health: s.values.Get("health"),
 		},
 		Page: request.Page{Limit: skillsPerPage, Cursor: s.values.Get("cursor")},
 	}
@@ -83,9 +84,13 @@ func (v *visit) correction(text string, found discover.Listing) *search.Correcti
 func (v *visit) entries(found discover.Listing) []wire.Entry {
 	var entries []wire.Entry
 	for hit := range found.Hits {
-		entries = append(entries, wire.Entry{IndexEntry: hit.IndexEntry(v.SkillsURL()), Details: found.Details(hit)})
+		entries = append(entries, v.entry(found.Listing, hit))
 	}
 	return entries
+}
+
+func (v *visit) entry(l *catalog.Listing, hit catalog.Hit) wire.Entry {
+	return wire.Entry{IndexEntry: hit.IndexEntry(v.SkillsURL()), Details: l.Details(hit)}
 }
 
 func (v *visit) facets(s state, ask discover.Query) ([]facet, error) {
@@ -93,23 +98,38 @@ func (v *visit) facets(s state, ask discover.Query) ([]facet, error) {
 	if err != nil {
 		return nil, err
 	}
-	var trust []catalog.Count
+	var trust, health []catalog.Count
 	if v.site.edition().Traits().Proofs {
-		ask.Page = request.Page{Limit: 1}
-		for _, ask.Trust = range []string{wire.Verified, wire.Unverified} {
-			found, err := v.site.discover().Search(v.Context(), v.Session, ask)
-			if err != nil {
-				return nil, err
-			}
-			if found.Total > 0 {
-				trust = append(trust, catalog.Count{Value: ask.Trust, Count: found.Total})
-			}
-		}
+		trust, err = v.countEach(ask, func(q *discover.Query, value string) { q.Trust = value }, wire.Verified, wire.Unverified)
+	}
+	if err == nil && v.site.discover().Probed() {
+		set := func(q *discover.Query, value string) { q.Health = value }
+		health, err = v.countEach(ask, set, wire.Reachable, wire.Unreachable, wire.HealthUnknown)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return slices.DeleteFunc([]facet{
 		s.facet("Type", "type", counts.Types, len(counts.Types)),
 		s.facet("Access", "access", counts.Access, len(counts.Access)),
 		s.facet("Trust", "trust", trust, len(trust)),
+		s.facet("Health", "health", health, len(health)),
 		s.facet("Tags", "tag", counts.Tags, tagsOffered),
 	}, func(f facet) bool { return f.Choices == nil }), nil
+}
+
+// countEach counts a search's matches for each value of a filter that the catalog doesn't count by.
+func (v *visit) countEach(ask discover.Query, set func(*discover.Query, string), values ...string) (counts []catalog.Count, _ error) {
+	ask.Page = request.Page{Limit: 1}
+	for _, value := range values {
+		set(&ask, value)
+		found, err := v.site.discover().Search(v.Context(), v.Session, ask)
+		if err != nil {
+			return nil, err
+		}
+		if found.Total > 0 {
+			counts = append(counts, catalog.Count{Value: value, Count: found.Total})
+		}
+	}
+	return counts, nil
 }

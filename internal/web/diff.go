@@ -12,10 +12,10 @@ import (
 )
 
 type diffPage struct {
-	ID, From, To string
-	Versions     []wire.Version // to choose from
-	Changes      []change       // the breaking ones first
-	Breaking     int
+	ID, From, To        string
+	Versions            []wire.Version // to choose from
+	Changes             []change       // the breaking ones first, and then the uncertain
+	Breaking, Uncertain int
 }
 
 // Backwards reports whether the page goes from a higher version to a lower one.
@@ -24,6 +24,13 @@ func (p diffPage) Backwards() bool { return version.Key(p.From) > version.Key(p.
 type change struct {
 	wire.Difference
 	Lines []diffLine
+}
+
+func layOut(differences []wire.Difference) (changes []change) {
+	for _, d := range differences {
+		changes = append(changes, change{d, compareLines(d.From, d.To)})
+	}
+	return changes
 }
 
 type diffLine struct {
@@ -43,13 +50,16 @@ func (v *visit) diff(h history) error {
 			p.Versions = append(p.Versions, row.Version)
 		}
 	}
-	for _, difference := range d.Changes {
+	for _, c := range layOut(d.Changes) {
 		at := len(p.Changes)
-		if difference.Breaking {
+		if c.Breaking {
 			at = p.Breaking
 			p.Breaking++
+		} else if c.Uncertain {
+			at = p.Breaking + p.Uncertain
+			p.Uncertain++
 		}
-		p.Changes = slices.Insert(p.Changes, at, change{difference, compareLines(difference.From, difference.To)})
+		p.Changes = slices.Insert(p.Changes, at, c)
 	}
 	return v.show(http.StatusOK, "diff", "Changes in "+d.ID, p)
 }

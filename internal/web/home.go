@@ -1,16 +1,31 @@
 package web
 
 import (
+	"slices"
+
+	"github.com/skillregistry/skill-registry/internal/service/usage"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
 )
+
+const highlightsShown = 6
 
 type homePage struct {
 	*listing
-	// Fresh is true before any search, filter or paging.
+	// Fresh is true before any search, filter or paging. The page then has highlights in place of a list.
 	Fresh   bool
 	BaseURL string
 	Edition skill.Edition
+
+	Tags             []choice
+	MostUsed, Newest []highlight
+	PopularDays      int
+}
+
+type highlight struct {
+	wire.Entry
+	Fetches int // only of the most used
 }
 
 func (v *visit) home() error {
@@ -18,9 +33,35 @@ func (v *visit) home() error {
 	if err != nil {
 		return err
 	}
+	p := homePage{listing: l, Fresh: l.State.values.Encode() == "", BaseURL: v.BaseURL, Edition: v.site.edition()}
+	if p.Fresh && l.Total > 0 {
+		if err := v.addHighlights(&p); err != nil {
+			return err
+		}
+	}
 	title := "Find a skill"
 	if l.Text != "" {
 		title = excerpt(60, policy.Redact(l.Text))
 	}
-	return v.show(l.status(), "home", title, homePage{l, l.State.values.Encode() == "", v.BaseURL, v.site.edition()})
+	return v.show(l.status(), "home", title, p)
+}
+
+func (v *visit) addHighlights(p *homePage) error {
+	found, err := v.site.gate.Service.Popular.Highlights(v.Context(), v.Session, highlightsShown)
+	if err != nil {
+		return err
+	}
+	for _, h := range found.MostUsed {
+		p.MostUsed = append(p.MostUsed, highlight{v.entry(found.Listing, h.Hit), int(h.Measure)})
+	}
+	for _, h := range found.Newest {
+		p.Newest = append(p.Newest, highlight{Entry: v.entry(found.Listing, h.Hit)})
+	}
+	// The tags move from the filters to the top of the page.
+	if i := slices.IndexFunc(p.Facets, func(f facet) bool { return f.Choices[0].Name == "tag" }); i >= 0 {
+		p.Tags = p.Facets[i].Choices
+		p.Facets = slices.Delete(p.Facets, i, i+1)
+	}
+	p.PopularDays = usage.PopularDays
+	return nil
 }

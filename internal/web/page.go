@@ -21,7 +21,8 @@ type visit struct {
 	*gate.Exchange
 	site  *site
 	query url.Values
-	ended string // why the cookie no longer works, once that is known
+	param func(name string) string // of the route
+	ended string                   // why the cookie no longer works, once that is known
 }
 
 // A frame is what every page has around its content.
@@ -32,8 +33,12 @@ type frame struct {
 	// Private keeps the page out of every cache, the browser's history included.
 	Private bool
 	Next    string // where signing in should lead back to
+	Outcome string // of the dialog that led here
 	Content any
 }
+
+// InConsole reports whether the page is one of the console's.
+func (f frame) InConsole() bool { return strings.Contains(f.Name, ":") }
 
 // show answers with a page. The page depends on nothing but the request and content, so that two
 // callers who may see the same things get the same bytes.
@@ -41,6 +46,9 @@ func (v *visit) show(status int, name, title string, content any) error {
 	var body bytes.Buffer
 	f := frame{Name: name, Title: title, Visitor: v.visitor(), Next: v.here(), Content: content}
 	f.Private = v.hasCookie() || name == "sign-in" || name == "reference" // a token is typed into those two
+	if status == http.StatusOK && !v.Session.Anonymous() {
+		f.Outcome = outcomes[v.query.Get(outcomeParameter)]
+	}
 	if err := v.site.pages[name].ExecuteTemplate(&body, "layout.html", f); err != nil {
 		return err
 	}

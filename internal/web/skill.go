@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -33,7 +32,10 @@ func (v *visit) skillPages() error {
 		return v.noPage()
 	}
 	h, err := v.history(id)
-	if err != nil {
+	if refusal, ok := errors.AsType[*skill.Error](err); ok && refusal.Reason() == "blocked" {
+		p := v.refuse(err)
+		return v.show(p.Status, "blocked", "Skill blocked", p)
+	} else if err != nil {
 		return err
 	}
 	return answer(h)
@@ -45,6 +47,8 @@ type skillPage struct {
 	wire.Entry
 	Latest  string
 	History history
+	Usage   chart
+	Actions []action
 	// The rest is empty if the caller may list the skill but not read it.
 	Descriptor *skill.Descriptor
 	Body       []byte
@@ -68,7 +72,7 @@ func (v *visit) skill(h history) error {
 	}
 	want := v.query.Get("version")
 	if want == "" && latest.ID == "" {
-		want = h.Rows[0].Version.Version // all are yanked, and the page says why
+		want = h.main().Version.Version // it is yanked, unapproved or blocked, and the page says so
 	}
 	p := skillPage{Entry: latest, Latest: latest.Version}
 	stored, err := discover.Get(v.Context(), v.Session, h.ID, want, "")
@@ -86,7 +90,13 @@ func (v *visit) skill(h history) error {
 		return v.orNoVersion(h, err)
 	}
 	h.ID, h.Current = p.ID, p.Version
-	p.History = h.cut(0, versionsShown)
+	p.History, p.Actions = h.cut(0, versionsShown), v.actions(p.Entry)
+	if p.Version == latest.Version {
+		p.Details.Health = latest.Details.Health
+	}
+	if p.Usage, err = v.chart(p.ID); err != nil {
+		return err
+	}
 	return v.show(http.StatusOK, "skill", excerpt(60, p.Name), p)
 }
 
@@ -123,14 +133,22 @@ func (v *visit) describe(p *skillPage, stored *discover.Descriptor, h history) e
 	if row := h.find(stored.Version); row != nil {
 		details.PublishedAt = row.PublishedAt
 	}
-	open := policy.SightOf(v.site.edition(), false, cmp.Or(p.Access, h.Rows[0].Access), d.Access) == policy.Readable
-	if open {
-		p.RawURL = v.site.link("/skills/", d.ID, "?version=", url.QueryEscape(d.Version))
-	}
+	open := policy.SightOf(v.site.edition(), false, h.main().Access, d.Access) == policy.Readable
 	p.Entry = wire.Entry{Details: details, IndexEntry: skill.IndexEntry{
 		ID: stored.ID, Name: d.Name, CapabilityType: d.CapabilityType, Description: d.Description, Access: d.Access, Version: d.Version,
 	}}
 	p.Descriptor, p.Body = d, stored.Body
+	switch stored.Status {
+	case wire.Blocked:
+		p.Uncallable = errors.New("the skill is blocked")
+		return nil
+	case wire.Pending, wire.Rejected:
+		p.Uncallable = errors.New("this version is not approved")
+		return nil
+	}
+	if open {
+		p.RawURL = v.site.link("/skills/", d.ID, "?version=", url.QueryEscape(d.Version))
+	}
 	p.Snippets, p.Uncallable = snippet.Write(snippet.Skill{
 		Descriptor: d, Edition: v.site.edition(), RegistryURL: v.BaseURL, NeedsToken: !open,
 		Unverified: stored.Trust != nil && stored.Trust.Status != wire.Verified,

@@ -29,11 +29,11 @@ type state struct {
 	values url.Values
 }
 
-func filterNames() []string { return []string{"type", "access", "trust", "tag"} }
+func filterNames() []string { return []string{"type", "access", "trust", "health", "tag"} }
 
 func readState(path string, query url.Values) state {
 	s := state{path, url.Values{}}
-	for _, name := range []string{"q", "match", "cursor", "page"} {
+	for _, name := range []string{"q", "match", "view", "cursor", "page"} {
 		if value := strings.TrimSpace(query.Get(name)); value != "" {
 			s.values.Set(name, value)
 		}
@@ -76,6 +76,9 @@ func (s state) page(number int, cursor string) string {
 // Unfiltered links to the same words with no filter.
 func (s state) Unfiltered() string { return state{s.Path, url.Values{}}.with("q", s.values["q"]...) }
 
+// All links to every skill by id, which the front page shows only when it is asked to.
+func (s state) All() string { return state{s.Path, url.Values{}}.with("view", "all") }
+
 // Tagged links to the state narrowed by a tag.
 func (s state) Tagged(tag string) string {
 	if c := s.choice("tag", strings.ToLower(tag), 0); !c.On {
@@ -90,7 +93,7 @@ func (s state) choice(name, value string, count int) choice {
 	switch {
 	case c.On:
 		c.Link = s.with(name, others...)
-	case name == "trust": // it takes one value
+	case name == "trust" || name == "health": // they take one value
 		c.Link = s.with(name, value)
 	default:
 		c.Link = s.with(name, append(others, value)...)

@@ -2,6 +2,7 @@ package web
 
 import (
 	"embed"
+	"fmt"
 	"html/template"
 	"io/fs"
 	"net/url"
@@ -28,9 +29,12 @@ func (s *site) parsePages() map[string]*template.Template {
 	descriptions := markdown.New()
 	shared := template.Must(template.New("").Funcs(template.FuncMap{
 		"link": s.link, "asset": s.assetLink, "skillLink": s.skillLink, "diffLink": s.diffLink,
+		"accountConsole": accountConsole, "size": size, "tone": tone, "fetches": fetches,
+		"int": func(n int64) int { return int(n) }, "before": func(mark, text string) string { return strings.Split(text, mark)[0] },
 		"number": number, "counted": counted, "excerpt": excerpt, "sentence": sentence,
 		"shell": snippet.ShellWord, "stable": version.Stable,
 		"markdown": descriptions.HTML, "plain": descriptions.Plain, "readable": readable, "unescaped": unescaped,
+		"past":    func(t time.Time) bool { return !t.IsZero() && t.Before(time.Now()) },
 		"explain": func(reason string) string { return proof.Reason(reason).Explain() },
 		"date":    func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 		"instant": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
@@ -39,6 +43,17 @@ func (s *site) parsePages() map[string]*template.Template {
 	names, _ := fs.Glob(templateFiles, "templates/pages/*.html") // the pattern is well-formed
 	for _, name := range names {
 		pages[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(templateFiles, name))
+	}
+	// A console file defines several pages, each named KIND:NAME. It is the body of the part that KIND names.
+	names, _ = fs.Glob(templateFiles, "templates/console/*.html")
+	for _, name := range names {
+		file := template.Must(template.Must(shared.Clone()).ParseFS(templateFiles, name))
+		for _, page := range file.Templates() {
+			if kind, _, ok := strings.Cut(page.Name(), ":"); ok {
+				const parts = `{{define "content"}}{{template %q .}}{{end}}{{define "body"}}{{template %q .}}{{end}}`
+				pages[page.Name()] = template.Must(template.Must(file.Clone()).Parse(fmt.Sprintf(parts, kind, page.Name())))
+			}
+		}
 	}
 	return pages
 }
@@ -66,6 +81,35 @@ func counted(n int, noun string) string {
 		noun += "s"
 	}
 	return number(n) + " " + noun
+}
+
+func fetches(n int) string {
+	if n == 1 {
+		return "1 fetch"
+	}
+	return number(n) + " fetches"
+}
+
+// tone is the colour of a badge for a state, whatever has it: a review, a delivery, a source, a domain or an account.
+func tone(state string) string {
+	switch state {
+	case "ok", "approved", "delivered", "verified", "trusted", "reachable":
+		return "good"
+	case "failed", "rejected", "blocked", "yanked", "lapsed", "unreachable":
+		return "bad"
+	}
+	return "warn"
+}
+
+// size writes a number of bytes in the largest unit that it reaches.
+func size(bytes int64) string {
+	switch {
+	case bytes < 1<<10:
+		return counted(int(bytes), "byte")
+	case bytes < 1<<20:
+		return fmt.Sprintf("%.1f KiB", float64(bytes)/(1<<10))
+	}
+	return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20))
 }
 
 // excerpt keeps the first characters of a text.

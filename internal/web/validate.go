@@ -26,6 +26,9 @@ type validatePage struct {
 	Omitted  int // notes beyond notesShown
 	BaseURL  string
 	Problem  *problem // why the text could not be read
+	Caller   policy.Caller
+	Form     form
+	publication
 }
 
 // A sourceLine is a line of the descriptor that has notes, or is near one that has.
@@ -45,18 +48,22 @@ type note struct {
 }
 
 func (v *visit) validateForm() error {
-	return v.show(http.StatusOK, "validate", "Validate a descriptor", validatePage{})
+	return v.show(http.StatusOK, "validate", "Validate a descriptor", validatePage{Caller: v.Session.Caller})
 }
 
 func (v *visit) validate() error {
 	// A form spells a byte in up to three, and a line break in six.
-	form, err := v.readForm(6*policy.MaxDescriptorBytes, policy.DescriptorTooLarge)
+	values, err := v.readForm(6*policy.MaxDescriptorBytes, policy.DescriptorTooLarge)
 	if err != nil {
 		p := v.refuse(err)
-		return v.show(p.Status, "validate", "Validate a descriptor", validatePage{Problem: &p})
+		return v.show(p.Status, "validate", "Validate a descriptor", validatePage{Problem: &p, Caller: v.Session.Caller})
 	}
-	text := strings.ReplaceAll(string(jsondoc.UTF8([]byte(form.Get("descriptor")))), "\r\n", "\n")
+	text := strings.ReplaceAll(string(jsondoc.UTF8([]byte(values.Get("descriptor")))), "\r\n", "\n")
 	p := validatePage{Result: v.site.gate.Service.Publisher.Validate([]byte(text)), BaseURL: v.BaseURL}
+	p.Caller, p.Form = v.Session.Caller, form{Values: values}
+	if p.Result.Valid {
+		p.publication, p.Result.Warnings = v.publish(p.Form, text, p.Result.Warnings)
+	}
 	var notes []note
 	for _, e := range p.Result.Errors {
 		notes = append(notes, note{Kind: "error", Path: e.Path, Message: e.Message, Line: e.Line, Column: e.Column})
@@ -75,6 +82,7 @@ func (v *visit) validate() error {
 	}
 	shown := shownText(text)
 	p.Text, p.Redacted = shown, shown != strings.ToValidUTF8(text, "\uFFFD")
+	p.Checked = fingerprint(p.Form.text("account"), shown)
 	p.Lines = annotate(shown, locate(text, shown, notes))
 	return v.show(http.StatusOK, "validate", "Validate a descriptor", p)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/skillregistry/skill-registry/internal/service/discover"
 	"github.com/skillregistry/skill-registry/internal/service/request"
+	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
 )
@@ -23,7 +24,7 @@ type history struct {
 
 type historyRow struct {
 	wire.Version
-	// Previous is the version to compare with, if the caller may read both.
+	// Previous is the approved version to compare with, if the caller may read both.
 	Previous string
 }
 
@@ -33,12 +34,23 @@ func (v *visit) history(id string) (history, error) {
 	h := history{ID: id}
 	for i, version := range all {
 		row := historyRow{Version: version}
-		if below := all[i+1:]; len(below) > 0 && version.Digest != "" && below[0].Digest != "" {
-			row.Previous = below[0].Version
+		below := all[i+1:]
+		if j := slices.IndexFunc(below, approved); j >= 0 && version.Digest != "" && below[j].Digest != "" {
+			row.Previous = below[j].Version
 		}
 		h.Rows = append(h.Rows, row)
 	}
 	return h, err
+}
+
+func approved(v wire.Version) bool { return !policy.Release{Status: v.Status}.Unapproved() }
+
+// main returns the version that stands for a skill which is in no list: the latest, else the highest approved, else the highest.
+func (h history) main() historyRow {
+	if i := slices.IndexFunc(h.Rows, func(row historyRow) bool { return row.Latest }); i >= 0 {
+		return h.Rows[i]
+	}
+	return h.Rows[max(slices.IndexFunc(h.Rows, func(row historyRow) bool { return approved(row.Version) }), 0)]
 }
 
 func (h history) index(version string) int {
@@ -64,6 +76,7 @@ type versionsPage struct {
 	Problem *problem // with the version or the page that was asked for
 	Later   bool     // whether this is not the first page
 	Cursor  string
+	Block   string // its reason, which only a moderator gets this far to see
 }
 
 func (v *visit) versions(h history) error {
@@ -76,7 +89,7 @@ func (v *visit) versions(h history) error {
 	if len(list.Versions) > 0 {
 		from = max(h.index(list.Versions[0].Version), 0)
 	}
-	p := versionsPage{History: h.cut(from, versionsPerPage), Later: cursor != "", Cursor: list.NextCursor}
+	p := versionsPage{History: h.cut(from, versionsPerPage), Later: cursor != "", Cursor: list.NextCursor, Block: list.BlockReason}
 	return v.show(http.StatusOK, "versions", "Versions of "+h.ID, p)
 }
 

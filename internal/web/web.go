@@ -1,9 +1,12 @@
-// Package web renders the catalog for people: search, a skill's pages, accounts, a validator and
-// the API's reference. Pages pass the same gate and call the same service as the API.
+// Package web renders the registry for people: search, a skill's pages, accounts, a validator, the console
+// and the API's reference. Pages pass the same gate and call the same service as the API.
 //
 // A file holds a page's handler and the data of its template, in templates/pages. Handlers return
 // errors, and problem.go turns those into pages. Only session.go reads the cookie. The folders markdown
 // and snippet turn a publisher's text into HTML and into code to copy.
+//
+// The console has two kinds of page: a section lists something (console.go, which has the routes), and a
+// dialog asks before one change (dialog.go). Each resource has a file here, and one in templates/console.
 package web
 
 import (
@@ -48,6 +51,7 @@ func Mount(router *echo.Echo, g *gate.Gate) {
 	router.Match(reads, "/ui/validate", s.handle(withSession, (*visit).validateForm))
 	router.Match(posts, "/ui/validate", s.handle(without, despiteSession((*visit).validate)))
 	s.mountSignIn(router, withSession, without)
+	s.mountConsole(router, withSession)
 	router.Match(reads, "/docs", s.handle(withSession, (*visit).reference))
 	router.Match(reads, assetPath+":name", s.handle(without, (*visit).sendAsset))
 	router.Match(reads, "/ui/*", s.handle(withSession, (*visit).noPage))
@@ -60,7 +64,7 @@ func (s *site) discover() *discover.Service { return s.gate.Service.Discover }
 // handle admits and checks a request before it is answered, and shows any refusal as a page.
 func (s *site) handle(admit echo.MiddlewareFunc, answer func(*visit) error) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		v := &visit{Exchange: gate.From(c), site: s, query: c.Request().URL.Query()}
+		v := &visit{Exchange: gate.From(c), site: s, query: c.Request().URL.Query(), param: c.Param}
 		err := admit(func(echo.Context) error {
 			if err := cmp.Or(v.checkOrigin(), v.checkQuery()); err != nil {
 				return err

@@ -2,9 +2,15 @@
 // Sends the validator's form without leaving the page, so that the text outlasts any refusal. The
 // server can't give back a text that it had no room to read, and a proxy's error page never would.
 
-/** @param {HTMLFormElement} form */
-async function validate(form) {
-  const body = new URLSearchParams({ descriptor: form.querySelector("textarea")?.value ?? "" });
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} button
+ */
+async function validate(form, button) {
+  const body = new URLSearchParams();
+  for (const [name, value] of new FormData(form, button)) {
+    if (typeof value === "string") body.append(name, value);
+  }
   const page = await fetch(form.action, { method: "POST", body })
     .then((reply) => reply.text())
     .then((text) => new DOMParser().parseFromString(text, "text/html"))
@@ -18,7 +24,7 @@ async function validate(form) {
   const refusal = document.getElementById("refusal");
   if (!refusal) return;
   const reason = page?.querySelector("#refusal > p")?.textContent ?? "The registry didn't answer.";
-  refusal.textContent = `${reason} Your text was not checked, and is still here.`;
+  refusal.textContent = `${reason} Your text is still here.`;
   refusal.hidden = false;
   refusal.focus();
 }
@@ -26,5 +32,5 @@ async function validate(form) {
 document.addEventListener("submit", (event) => {
   if (!(event.target instanceof HTMLFormElement) || event.target.id !== "validator") return;
   event.preventDefault();
-  void validate(event.target);
+  void validate(event.target, event.submitter);
 });

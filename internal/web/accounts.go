@@ -1,0 +1,63 @@
+package web
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/skillregistry/skill-registry/internal/service/accounts"
+	"github.com/skillregistry/skill-registry/internal/service/request"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+const allAccountsPath = consolePath + "/accounts"
+
+func (v *visit) accounts() error {
+	if err := v.Session.Require(wire.ScopeAdmin); err != nil {
+		return err
+	}
+	return showSection(v, "accounts", section{Title: "Accounts"}, func(page request.Page) (*wire.Page[wire.Account], error) {
+		return accounts.List(v.Context(), v.Session, policy.Key(strings.TrimSpace(v.query.Get("name"))), page)
+	})
+}
+
+func (v *visit) createAccount() error {
+	d := &dialog{name: "account-new", Title: "New account", Button: "Create account", Back: allAccountsPath}
+	return v.ask(wire.ScopeAdmin, d, func() error {
+		account, err := accounts.Create(v.Context(), v.Session, wire.NewAccount{Name: d.text("name")})
+		if err != nil {
+			return err
+		}
+		if d.Back = accountConsole(account.Name, "tokens"); len(account.ForeignIDs) > 0 {
+			d.outcome = "account-overlaps"
+		}
+		return nil
+	})
+}
+
+func (v *visit) editAccount() error {
+	name := v.param("name")
+	found, err := accounts.List(v.Context(), v.Session, name, request.Page{Limit: 1})
+	if err != nil {
+		return err
+	}
+	if len(found.Items) == 0 {
+		return policy.NotFound("account", name)
+	}
+	account := found.Items[0]
+	d := &dialog{name: "account-edit", Title: "Settings of " + name, Button: "Save", Subject: account, Back: allAccountsPath}
+	d.Values = url.Values{}
+	for setting, on := range map[string]bool{"trusted": account.Trusted, "disabled": account.Disabled} {
+		if on {
+			d.Values.Set(setting, "true")
+		}
+	}
+	return v.ask(wire.ScopeAdmin, d, func() error {
+		change := wire.AccountChange{Trusted: new(d.checked("trusted"))}
+		if !account.Blocked { // or saving would keep it disabled once the block is lifted
+			change.Disabled = new(d.checked("disabled"))
+		}
+		_, err := accounts.Update(v.Context(), v.Session, name, change)
+		return err
+	})
+}

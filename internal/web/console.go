@@ -1,0 +1,199 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/skillregistry/skill-registry/internal/service/auth"
+	"github.com/skillregistry/skill-registry/internal/service/request"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+const consolePath = "/ui/console"
+
+func (s *site) mountConsole(router *echo.Echo, withSession echo.MiddlewareFunc) {
+	router.Match(reads, consolePath, s.handle(withSession, (*visit).console))
+	for path, section := range map[string]func(*visit) error{
+		"/accounts/:name/tokens":       (*visit).tokens,
+		"/accounts/:name/grants":       (*visit).grants,
+		"/accounts/:name/webhooks":     (*visit).webhooks,
+		"/accounts/:name/webhooks/:id": (*visit).deliveries,
+		"/accounts/:name/sources":      (*visit).sources,
+		"/reviews":                     (*visit).reviews,
+		"/blocks":                      (*visit).blocks,
+		"/accounts":                    (*visit).accounts,
+		"/audit":                       (*visit).audit,
+	} {
+		router.Match(reads, consolePath+path, s.handle(withSession, section))
+	}
+	for path, dialog := range map[string]func(*visit) error{
+		"/accounts/:name/tokens/new":                       (*visit).createToken,
+		"/accounts/:name/tokens/:id/revoke":                (*visit).revokeToken,
+		"/accounts/:name/grants/new":                       (*visit).createGrant,
+		"/accounts/:name/grants/:id/delete":                (*visit).deleteGrant,
+		"/accounts/:name/webhooks/new":                     (*visit).createWebhook,
+		"/accounts/:name/webhooks/:id/delete":              (*visit).deleteWebhook,
+		"/accounts/:name/webhooks/:id/test":                (*visit).testWebhook,
+		"/accounts/:name/webhooks/:id/redeliver/:delivery": (*visit).redeliver,
+		"/accounts/:name/sources/new":                      (*visit).createSource,
+		"/accounts/:name/sources/:id/edit":                 (*visit).editSource,
+		"/accounts/:name/sources/:id/sync":                 (*visit).syncSource,
+		"/accounts/:name/sources/:id/delete":               (*visit).deleteSource,
+		"/accounts/:name/settings":                         (*visit).editAccount,
+		"/new-account":                                     (*visit).createAccount,
+		"/deprecate/:version/*":                            setStatus(wire.Deprecated, "Deprecate"),
+		"/yank/:version/*":                                 setStatus(wire.Yanked, "Yank"),
+		"/reinstate/:version/*":                            setStatus(wire.Active, "Reinstate"),
+		"/delete-version/:version/*":                       (*visit).deleteVersion,
+		"/delete-skill/*":                                  (*visit).deleteSkill,
+		"/reviews/approve":                                 decide(wire.Approve, "Approve"),
+		"/reviews/reject":                                  decide(wire.Reject, "Reject"),
+		"/block-skill":                                     (*visit).blockSkill,
+		"/block-account":                                   (*visit).blockAccount,
+		"/unblock-skill/*":                                 (*visit).unblockSkill,
+		"/unblock-account/:name":                           (*visit).unblockAccount,
+	} {
+		router.Match(slices.Concat(reads, posts), consolePath+path, s.handle(withSession, dialog))
+	}
+}
+
+// accountConsole returns the path of something that an account owns, such as its tokens.
+func accountConsole(account string, parts ...string) string {
+	path := consolePath + "/accounts"
+	for _, part := range append([]string{account}, parts...) {
+		path += "/" + url.PathEscape(part)
+	}
+	return path
+}
+
+// may reports whether the caller may use a scope on an account. It only decides what is offered: the use case judges.
+func (v *visit) may(scope wire.Scope, account string) bool {
+	_, refused := v.Session.ActFor(scope, account)
+	return refused == nil
+}
+
+// A menu is a group of the console's sections.
+type menu struct {
+	Title string
+	Items []menuItem
+}
+
+type menuItem struct{ Title, Path string }
+
+// menus lists the sections that the caller may open: an account's own, and those of the whole registry.
+func (v *visit) menus(account string) []menu {
+	own, shared := menu{Title: account}, menu{Title: "Registry"}
+	if v.may(wire.ScopeManage, account) {
+		for _, title := range []string{"Tokens", "Grants", "Webhooks", "Sources"} {
+			own.Items = append(own.Items, menuItem{title, accountConsole(account, strings.ToLower(title))})
+		}
+	}
+	if _, refused := v.Session.ModeratedAccount(""); refused == nil {
+		shared.Items = append(shared.Items, menuItem{"Reviews", reviewsPath}, menuItem{"Blocks", blocksPath})
+	}
+	if v.Session.IsAdmin() {
+		shared.Items = append(shared.Items, menuItem{"Accounts", allAccountsPath})
+	}
+	if _, refused := v.Session.ManagedAccount(""); refused == nil {
+		shared.Items = append(shared.Items, menuItem{"Audit log", consolePath + "/audit"})
+	}
+	return slices.DeleteFunc([]menu{own, shared}, func(m menu) bool { return m.Items == nil })
+}
+
+// console leads a moderator to the queue, and anyone else to their first section.
+func (v *visit) console() error {
+	if err := v.Session.Authenticated(); err != nil {
+		return err
+	}
+	if menus := v.menus(v.Session.Account); len(menus) > 0 && !v.Session.IsModerator() {
+		return v.redirect(menus[0].Items[0].Path)
+	}
+	return v.redirect(reviewsPath)
+}
+
+// A section is one page of a list in the console.
+type section struct {
+	Title   string
+	Caller  policy.Caller
+	Account string // whose list it is, or else the caller's
+	Menus   []menu
+	Path    string
+	Filters form
+	Items   any
+	Subject any // what else its template needs
+	// First and Next link to other pages of the list.
+	First, Next string
+}
+
+// In reports whether the section is, or is below, the one at a path.
+func (s section) In(path string) bool {
+	return s.Path == path || path != allAccountsPath && strings.HasPrefix(s.Path, path+"/")
+}
+
+// showSection answers with the page of a list that the URL's cursor names. A refused filter is shown in its form.
+func showSection[T any](v *visit, name string, s section, list func(request.Page) (*wire.Page[T], error)) error {
+	at := func(cursor string) string {
+		query := maps.Clone(v.query)
+		query.Del("cursor")
+		query.Del(outcomeParameter)
+		if cursor != "" {
+			query.Set("cursor", cursor)
+		}
+		return (&url.URL{Path: v.Request.URL.Path, RawQuery: query.Encode()}).RequestURI()
+	}
+	s.Caller, s.Account, s.Path = v.Session.Caller, cmp.Or(v.param("name"), v.Session.Account), v.Request.URL.Path
+	s.Menus, s.Filters, s.Items = v.menus(s.Account), form{Values: v.query}, []T{}
+	cursor := v.query.Get("cursor")
+	page, err := list(request.Page{Cursor: cursor})
+	switch {
+	case faultIn(err, "/cursor"):
+		return v.redirect(at(""))
+	case errors.Is(err, skill.CodeValidation):
+		s.Filters.Problem = new(v.refuse(err))
+	case err != nil:
+		return err
+	default:
+		if s.Items = page.Items; page.NextCursor != "" {
+			s.Next = at(page.NextCursor)
+		}
+	}
+	if cursor != "" {
+		s.First = at("")
+	}
+	return v.show(s.Filters.status(), "section:"+name, s.Title, s)
+}
+
+// An ownedList is the use case that lists what an account owns of one kind.
+type ownedList[T any] func(context.Context, auth.Session, string, request.Page) (*wire.Page[T], error)
+
+// showOwned answers with a list of the account that the path names.
+func showOwned[T any](v *visit, title string, list ownedList[T]) error {
+	return showSection(v, strings.ToLower(title), section{Title: title}, func(page request.Page) (*wire.Page[T], error) {
+		return list(v.Context(), v.Session, v.param("name"), page)
+	})
+}
+
+// findOwned returns the item that the path names, so that a dialog can say what it is about.
+func findOwned[T any](v *visit, kind string, list ownedList[T], id func(T) string) (none T, _ error) {
+	for ask := (request.Page{Limit: request.Limits.Most}); ; {
+		page, err := list(v.Context(), v.Session, v.param("name"), ask)
+		if err != nil {
+			return none, err
+		}
+		if i := slices.IndexFunc(page.Items, func(item T) bool { return id(item) == v.param("id") }); i >= 0 {
+			return page.Items[i], nil
+		}
+		if ask.Cursor = page.NextCursor; ask.Cursor == "" {
+			return none, policy.NotFound(kind, v.param("id"))
+		}
+	}
+}

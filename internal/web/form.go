@@ -1,0 +1,90 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+)
+
+// A form is what was typed, and why it was refused.
+type form struct {
+	Values  url.Values
+	Problem *problem
+}
+
+func (f form) status() int {
+	if f.Problem != nil {
+		return f.Problem.Status
+	}
+	return http.StatusOK
+}
+
+// text returns a field without the spaces that pasting adds.
+func (f form) text(name string) string { return strings.TrimSpace(f.Values.Get(name)) }
+
+func (f form) checked(name string) bool { return f.Values.Get(name) != "" }
+
+// day returns the start of a date in UTC, or the zero time if the field is empty.
+func (f form) day(name string) (time.Time, error) {
+	if f.text(name) == "" {
+		return time.Time{}, nil
+	}
+	day, err := time.Parse(time.DateOnly, f.text(name))
+	if err != nil {
+		return day, policy.Invalid("/"+name, "must be a date, such as 2027-01-31", "a date", f.text(name))
+	}
+	return day, nil
+}
+
+// chosen returns the values of a group of checkboxes.
+func chosen[T ~string](f form, name string) (values []T) {
+	for _, value := range f.Values[name] {
+		values = append(values, T(value))
+	}
+	return values
+}
+
+// A field is one control of a form, as the parts in templates/forms.html draw it. It has the name
+// that the API gives the same input, so that a refusal finds it.
+type field struct {
+	Name, Label, Hint string
+	Type              string
+	Required, Invalid bool
+	Options           []string
+	values            []string
+}
+
+// Field returns an optional line of text, with what was typed into it.
+func (f form) Field(name, label string, hint ...string) field {
+	invalid := f.Problem != nil && slices.ContainsFunc(f.Problem.Fields, func(fault skill.FieldError) bool {
+		return strings.HasPrefix(fault.Path+"/", "/"+name+"/")
+	})
+	return field{Name: name, Label: label, Hint: strings.Join(hint, " "), Type: "text", Invalid: invalid, values: f.Values[name]}
+}
+
+// As gives the field another type of input.
+func (f field) As(kind string) field { f.Type = kind; return f }
+
+// Needed makes the field required.
+func (f field) Needed() field { f.Required = true; return f }
+
+// Among gives the field the values to choose from.
+func (f field) Among(options []string) field { f.Options = options; return f }
+
+// Value is what was typed.
+func (f field) Value() string { return url.Values{f.Name: f.values}.Get(f.Name) }
+
+// Has reports whether an option was chosen.
+func (f field) Has(option string) bool { return slices.Contains(f.values, option) }
+
+func texts[T ~string](values []T) (all []string) {
+	for _, value := range values {
+		all = append(all, string(value))
+	}
+	return all
+}
