@@ -35,7 +35,7 @@ func TestAVerifiedDomainIsPublicAndItsClaimIsNot(t *testing.T) {
 	r.get(account, as(r.AdminToken)...).shows(http.StatusOK, "pending", claim.Token, claim.DNSName, claim.URL, "registry domain verify "+claim.ID)
 	reader := must(r.admin.CreateToken(t.Context(), "admin", wire.NewToken{Name: "reader", Scopes: []wire.Scope{wire.ScopeRead}}))(t)
 	for _, caller := range [][]string{nil, as(reader.Token), as(r.account("other", wire.ScopeManage).Token)} {
-		r.get(account, caller...).shows(http.StatusOK, "2 skills").omits("acme.example", claim.Token, "Sources")
+		r.get(account, caller...).shows(http.StatusOK, "2 skills").omits("acme.example", claim.Token, "Manage in the console")
 	}
 
 	record.Store(claim.Token)
@@ -57,7 +57,7 @@ func TestAManagerSeesWhatFailedInASource(t *testing.T) {
 	if len(failures) != 1 {
 		t.Fatalf("the sync's failures are %v", failures)
 	}
-	r.get("/ui/accounts/acme", as(manager.Token)...).shows(http.StatusOK, "acme/good", source.URL+"partial", "admin/not-theirs "+failures[0].Error)
+	r.get("/ui/console/accounts/acme/sources", as(manager.Token)...).shows(http.StatusOK, source.URL+"partial", "admin/not-theirs "+failures[0].Error)
 	r.get("/ui/accounts/acme").shows(http.StatusOK, "acme/good").omits(provider.URL, "not-theirs")
 }
 
