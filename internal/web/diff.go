@@ -52,7 +52,7 @@ func (v *visit) diff(h history) error {
 	}
 	for _, c := range layOut(d.Changes) {
 		at := len(p.Changes)
-		if c.Breaking {
+		if c.Breaking && !c.Uncertain {
 			at = p.Breaking
 			p.Breaking++
 		} else if c.Uncertain {

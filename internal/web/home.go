@@ -9,7 +9,7 @@ import (
 	"github.com/skillregistry/skill-registry/wire"
 )
 
-const highlightsShown = 6
+const highlightsShown = 8
 
 type homePage struct {
 	*listing

@@ -35,7 +35,7 @@ func TestAModeratorDecidesOneOrMany(t *testing.T) {
 	}
 	safety.submits(queue.link("Reject"), "reason", "Not our host.").shows(http.StatusOK, "rejection was recorded")
 	acme.opens(reviews+"?status=rejected").shows(http.StatusOK, "acme/a 1.1.0rejected", "by safety", "Not our host.")
-	acme.opens("/ui/skills/acme/a?version=1.1.0").shows(http.StatusOK, "rejected this version. Not our host.").omits("registry invoke", "Reinstate")
+	acme.opens("/ui/skills/acme/a?version=1.1.0").shows(http.StatusOK, "rejected this version.", "The reason: Not our host.").omits("registry invoke", "Reinstate")
 	r.get("/ui/skills/acme/a").shows(http.StatusOK, "registry invoke").omits("1.1.0")
 }
 

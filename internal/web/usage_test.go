@@ -27,7 +27,7 @@ func (r *registry) fetch(id, version string, times int) {
 func TestHighlightsAndChartsCountOnlyWhatTheCallerMaySee(t *testing.T) {
 	t.Parallel()
 	r := start(t)
-	for _, id := range []string{"c", "b", "a", "old", "d", "e", "f", "g"} {
+	for _, id := range []string{"c", "b", "a", "old", "d", "e", "f", "g", "h"} {
 		r.publish(id, fields{"tags": []string{"plain"}})
 	}
 	r.publish("a", fields{"version": "0.9.0", "access": "private"})
@@ -38,17 +38,17 @@ func TestHighlightsAndChartsCountOnlyWhatTheCallerMaySee(t *testing.T) {
 	}
 	r.fetch("a", "0.9.0", 5)
 
-	r.get("/").shows(http.StatusOK, "plain 8", "a 1 fetch ").omits("secret", "inner")
+	r.get("/").shows(http.StatusOK, "plain 9", "a 1 fetch ").omits("secret", "inner")
 	for want, page := range map[string]reply{
-		"b c a | g f e d a b":             r.get("/"),
-		"secret b c a | secret g f e d a": r.get("/", as(r.AdminToken)...),
+		"b c a | h g f e d a b c":             r.get("/"),
+		"secret b c a | secret h g f e d a b": r.get("/", as(r.AdminToken)...),
 	} {
 		used, newest, _ := strings.Cut(page.body, `id="newest"`)
 		if got := strings.Join(slices.Concat(reply{body: used}.ids(), []string{"|"}, reply{body: newest}.ids()), " "); got != want {
 			t.Errorf("the highlights are %s, want %s", got, want)
 		}
 	}
-	if got := r.get(r.get("/").link("Browse all 8 skills")).ids(); len(got) != 8 || !slices.IsSorted(got) {
+	if got := r.get(r.get("/").link("Browse all 9 skills")).ids(); len(got) != 9 || !slices.IsSorted(got) {
 		t.Errorf("all the skills are %v", got)
 	}
 
