@@ -48,7 +48,7 @@ func (v *visit) home() error {
 
 func (v *visit) addHighlights(p *homePage) error {
 	found, err := v.site.gate.Service.Popular.Highlights(v.Context(), v.Session, highlightsShown)
-	if err != nil {
+	if err != nil || found.Newest == nil { // if all are deprecated, the page lists them
 		return err
 	}
 	for _, h := range found.MostUsed {
