@@ -31,7 +31,8 @@ func (v *visit) blockAccount() error {
 	d := &dialog{name: "block-account", Title: "Block an account", Button: "Block account", Danger: true, Back: blocksPath}
 	d.Values = url.Values{"account": v.query["account"]}
 	return v.ask(wire.ScopeModerate, d, func() error {
-		_, err := accounts.Update(v.Context(), v.Session, d.text("account"), wire.AccountChange{Blocked: new(true), Reason: d.text("reason")})
+		change := wire.AccountChange{Blocked: new(true), Reason: d.text("reason")}
+		_, err := accounts.Update(v.Context(), v.Session, d.text("account"), change)
 		return err
 	})
 }

@@ -68,11 +68,7 @@ func (s *site) mountConsole(router *echo.Echo, withSession echo.MiddlewareFunc) 
 
 // accountConsole returns the path of something that an account owns, such as its tokens.
 func accountConsole(account string, parts ...string) string {
-	path := consolePath + "/accounts"
-	for _, part := range append([]string{account}, parts...) {
-		path += "/" + url.PathEscape(part)
-	}
-	return path
+	return strings.Join(append([]string{allAccountsPath, url.PathEscape(account)}, parts...), "/")
 }
 
 // may reports whether the caller may use a scope on an account. It only decides what is offered: the use case judges.

@@ -189,7 +189,7 @@ func TestATokensSecretIsShownOnce(t *testing.T) {
 	if got := made.header.Get("Cache-Control"); !strings.Contains(got, "no-store") {
 		t.Errorf("the secret comes with Cache-Control %q", got)
 	}
-	acme.opens(tokens).shows(http.StatusOK, "Last used neverExpires 2999-01-01T00:00:00Z").omits(made.secret())
+	acme.opens(tokens).shows(http.StatusOK, "Last used neverExpires 2999-01-01T00:00:00Z", "this session").omits(made.secret())
 	ci := r.signedIn(made.secret())
 	child := must(ci.api.CreateToken(t.Context(), "acme", wire.NewToken{Name: "child", Scopes: []wire.Scope{wire.ScopeManage}}))(t)
 	must(0, r.Service.Usage.Flush(t.Context()))(t)

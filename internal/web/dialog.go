@@ -34,7 +34,7 @@ type dialog struct {
 // outcomeParameter carries a key of outcomes to the page after a dialog. A link can't make the page say anything else.
 const outcomeParameter = "done"
 
-var outcomes = map[string]string{
+var outcomes = map[string]string{ //nolint:gosec // these are sentences, and no credential
 	"token-revoke":     "The token was revoked.",
 	"grant-new":        "The grant was added.",
 	"grant-delete":     "The grant was withdrawn.",

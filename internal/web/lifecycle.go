@@ -27,17 +27,17 @@ func (v *visit) actions(e wire.Entry) (all []action) {
 		add(v.Session.IsModerator(), "See the blocks", blocksPath+"?account="+owner, false)
 		return all
 	}
-	this := "/" + url.PathEscape(e.Version) + "/" + e.ID
+	this, named := "/"+url.PathEscape(e.Version)+"/"+e.ID, "?skill="+url.QueryEscape(e.ID)
 	publishes := v.may(wire.ScopePublish, owner) && v.Session.MaySetStatus(policy.Release{Status: status}) == nil
 	manages := v.may(wire.ScopeManage, owner)
-	add(status == wire.Pending, "See its review", reviewsPath+"?"+url.Values{"prefix": {e.ID}}.Encode(), false)
+	add(status == wire.Pending, "See its review", reviewsPath+"?prefix="+url.QueryEscape(e.ID), false)
 	add(publishes && status != wire.Active, "Reinstate", consolePath+"/reinstate"+this, false)
 	add(publishes && status != wire.Deprecated, "Deprecate", consolePath+"/deprecate"+this, false)
 	add(publishes && status != wire.Yanked, "Yank", consolePath+"/yank"+this, false)
-	add(manages && e.Access != skill.Public, "Share", accountConsole(owner, "grants", "new")+"?"+url.Values{"skill": {e.ID}}.Encode(), false)
+	add(manages && e.Access != skill.Public, "Share", accountConsole(owner, "grants", "new")+named, false)
 	add(manages, "Delete this version", consolePath+"/delete-version"+this, true)
 	add(manages, "Delete the skill", consolePath+"/delete-skill/"+e.ID, true)
-	add(v.Session.IsModerator(), "Block", consolePath+"/block-skill?"+url.Values{"skill": {e.ID}}.Encode(), true)
+	add(v.Session.IsModerator(), "Block", consolePath+"/block-skill"+named, true)
 	return all
 }
 
@@ -82,7 +82,8 @@ func (v *visit) deleteVersion() error {
 
 func (v *visit) deleteSkill() error {
 	id := v.param("*")
-	d := &dialog{name: "skill-delete", Title: "Delete this skill?", Button: "Delete skill", Danger: true, Subject: id, Back: skillsPath + id}
+	d := &dialog{name: "skill-delete", Title: "Delete this skill?", Button: "Delete skill", Danger: true, Subject: id}
+	d.Back = skillsPath + id
 	return v.ask(wire.ScopeManage, d, func() error {
 		if policy.Key(d.text("confirm")) != policy.Key(id) {
 			return policy.Invalid("/confirm", "must be the skill's id", id, d.text("confirm"))

@@ -43,7 +43,8 @@ func sourceSettings(f form, stored *wire.SourceCredential) (wire.SourceChange, e
 }
 
 func (v *visit) createSource() error {
-	d := &dialog{name: "source-new", Title: "New source for " + v.param("name"), Button: "Add source", Subject: newSourceForm(wire.Source{})}
+	d := &dialog{name: "source-new", Title: "New source for " + v.param("name"), Button: "Add source"}
+	d.Subject = newSourceForm(wire.Source{})
 	return v.askFor("sources", d, func() error {
 		settings, err := sourceSettings(d.form, nil)
 		if err != nil {
