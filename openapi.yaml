@@ -1656,6 +1656,18 @@ components:
           output: {content_type: application/json}
           auth: {type: none}
           access: public
+    CapabilityType: {type: string, enum: [plugin, api, knowledge, task]}
+    Access: {type: string, enum: [public, restricted, private]}
+    AuthType: {type: string, enum: [api_key, oauth2, custom, none]}
+    Status:
+      type: string
+      description: "A deprecated version stays listed. A yanked one is served only by its exact version. Only those and `active` can be set. Pending and rejected versions are seen only by their owner and moderators. `blocked` comes only with a descriptor that a moderator fetches."
+      enum: [active, deprecated, yanked, pending, rejected, blocked]
+    Scope:
+      type: string
+      description: "`read`: see own and granted private skills. `publish`: publish, deprecate, yank, see own skills. `manage`: the account's tokens, identities, grants, domains, sources, webhooks, deletions and audit. `moderate`: see, review and block every account's skills. `admin`: all, for every account."
+      enum: [read, publish, manage, moderate, admin]
+    Protocol: {type: object, required: [version], properties: {version: {type: string}, changelog_url: {type: string}}}
     SkillDescriptor:
       type: object
       description: "A stored descriptor, with its fields. Its digest and its proof are of the bytes that were sent, which encoding it again may change."
@@ -1754,18 +1766,6 @@ components:
         issued_at: {type: string}
         expires_at: {type: string}
         jws: {type: string}
-    CapabilityType: {type: string, enum: [plugin, api, knowledge, task]}
-    Access: {type: string, enum: [public, restricted, private]}
-    AuthType: {type: string, enum: [api_key, oauth2, custom, none]}
-    Status:
-      type: string
-      description: "A deprecated version stays listed. A yanked one is served only by its exact version. Only those and `active` can be set. Pending and rejected versions are seen only by their owner and moderators. `blocked` comes only with a descriptor that a moderator fetches."
-      enum: [active, deprecated, yanked, pending, rejected, blocked]
-    Scope:
-      type: string
-      description: "`read`: see own and granted private skills. `publish`: publish, deprecate, yank, see own skills. `manage`: the account's tokens, identities, grants, domains, sources, webhooks, deletions and audit. `moderate`: see, review and block every account's skills. `admin`: all, for every account."
-      enum: [read, publish, manage, moderate, admin]
-    Protocol: {type: object, required: [version], properties: {version: {type: string}, changelog_url: {type: string}}}
     SkillIndex:
       type: object
       description: The protocol's index.

@@ -7,6 +7,7 @@ import (
 	"net/url"
 
 	"github.com/skillregistry/skill-registry/internal/catalog"
+	"github.com/skillregistry/skill-registry/internal/server/limit"
 	"github.com/skillregistry/skill-registry/internal/server/reply"
 	"github.com/skillregistry/skill-registry/internal/service/discover"
 	"github.com/skillregistry/skill-registry/internal/service/usage"
@@ -98,7 +99,9 @@ func listVersions(x *call) error {
 }
 
 func diffVersions(x *call) error {
-	return x.ok(discover.Diff(x.Context(), x.Session, x.param("id"), x.query.Get("from"), x.query.Get("to")))
+	return x.ok(limit.InTurn(x.Context(), &x.Ticket, func() (*wire.Diff, error) {
+		return discover.Diff(x.Context(), x.Session, x.param("id"), x.query.Get("from"), x.query.Get("to"))
+	}))
 }
 
 func skillStats(x *call) error {
@@ -122,5 +125,5 @@ func (h *Handler) changes(x *call) error {
 		}
 		defer context.AfterFunc(h.serving, cancel)()
 	}
-	return x.ok(discover.Changes(ctx, x.Session, page, wait, x.SkillsURL()))
+	return x.ok(h.service.Discover.Changes(ctx, x.Session, page, wait, x.SkillsURL()))
 }

@@ -70,6 +70,7 @@ func TestAFollowerLearnsOfDeprecationDeletionAndPrivacy(t *testing.T) {
 	if err := w.DB.PruneChanges(t.Context(), 24*time.Hour); err != nil {
 		t.Fatal(err)
 	}
+	w = inhabit(t, w.Replica(t))                              // which has none of the feed in memory
 	w.stranger.get("/changes?cursor=" + fresh.cursor).is(200) // its revision was the head until a moment ago
 	w.stranger.get("/changes?cursor=" + cursor).is(410)
 	start(t).stranger.get("/changes?cursor=" + fresh.cursor).is(410)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/hex"
 	"fmt"
+	"net/url"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -109,5 +111,30 @@ func TestAuditSaysWhoDidWhat(t *testing.T) {
 	acme.get("/audit?account=other").refused(403, "other_account")
 	if all := string(w.admin.get("/audit").body) + strings.Join(w.sql(`SELECT c::text FROM credentials c`), ""); strings.Contains(all, acme.token) {
 		t.Error("a token is stored as it is")
+	}
+}
+
+// A history is read in windows, which a long run of hidden or yanked versions must not cut short.
+func TestALongHistoryIsReadAsFarAsNeeded(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	versions, want := []object{descriptor("a", "0.1.0"), descriptor("a", "1.0.0")}, []string{"0.1.0", "1.0.0"}
+	for n := range 150 {
+		d := descriptor("a", fmt.Sprintf("2.0.0-rc.%d", n), private)
+		if n%70 == 3 {
+			d["access"], want = "public", append(want, fmt.Sprint(d["version"]))
+		}
+		versions = append(versions, d)
+	}
+	w.admin.batch(versions...).has("/failed", "0")
+	w.admin.setStatus("a", "2.0.0-rc.143", "yanked").is(200)
+	slices.Reverse(want)
+	same(t, "a stranger's pages", w.stranger.walk("/skills/a/-/versions", "/versions", "/version"), want...)
+	if all := w.admin.walk("/skills/a/-/versions", "/versions", "/version"); len(all) != len(versions) {
+		t.Errorf("the owner's pages have %d versions, want %d", len(all), len(versions))
+	}
+	// The latest version, which is read with every window, is in the first range too.
+	for within, want := range map[string]string{">=1.0.0 <=2.0.0-rc.140": "2.0.0-rc.73", "*": "1.0.0", "^2.0.0-rc.0": "2.0.0-rc.73", "<1 || 3": "0.1.0", "^3": ""} {
+		w.stranger.get("/skills/a?version="+url.QueryEscape(within)).has("/version", want)
 	}
 }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"github.com/skillregistry/skill-registry/internal/server/limit"
 	"github.com/skillregistry/skill-registry/internal/service/moderation"
 	"github.com/skillregistry/skill-registry/wire"
 )
@@ -27,5 +28,7 @@ func listReviews(x *call) error {
 	if q.err != nil {
 		return q.err
 	}
-	return x.ok(moderation.Reviews(x.Context(), x.Session, filter, page))
+	return x.ok(limit.InTurn(x.Context(), &x.Ticket, func() (*wire.ReviewList, error) {
+		return moderation.Reviews(x.Context(), x.Session, filter, page)
+	}))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/skillregistry/skill-registry/internal/gate"
+	"github.com/skillregistry/skill-registry/internal/server/limit"
 	"github.com/skillregistry/skill-registry/internal/service/publish"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
@@ -116,5 +117,5 @@ func (h *Handler) validate(x *call) error {
 	if err != nil {
 		return err
 	}
-	return x.SendJSON(http.StatusOK, h.service.Publisher.Validate(body))
+	return x.ok(limit.InTurn(x.Context(), &x.Ticket, func() (*wire.Validation, error) { return h.service.Publisher.Validate(body), nil }))
 }

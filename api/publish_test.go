@@ -161,10 +161,10 @@ func TestASmallBatchCannotBuyManyHardComparisons(t *testing.T) {
 	}
 	w.admin.publish(descriptor("a", "1.0.0", output("^[ab]*a[ab]{39}.$"))).is(201)
 	var hard []object
-	for i := range 20 {
+	for i := range 30 {
 		hard = append(hard, descriptor("a", fmt.Sprint("1.0.1-a", i), output("^[ab]*a[ab]{40}$")))
 	}
-	w.admin.batch(hard...).has("/results/0/status", "201", "/results/19/status", "413")
+	w.admin.batch(hard...).has("/results/0/status", "201", "/results/29/status", "413")
 	w.admin.batch(hard...).has("/failed", "0")
 }
 
@@ -226,4 +226,26 @@ func TestTheCorpusLoadsAndSurvivesARestart(t *testing.T) {
 		}
 	}
 	t.Logf("%d entries: %v", len(entries), perType)
+}
+
+// These take more steps than the head lock is ever held for.
+func TestABatchOfLargeUpdatesIsComparedAhead(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	release := func(version string, values int) (batch []object) {
+		enum := make([]int, values)
+		for i := range enum {
+			enum[i] = i
+		}
+		for i := range 80 {
+			batch = append(batch, descriptor(fmt.Sprint("s", i), version, object{"inputs": []any{
+				object{"name": "code", "type": "integer", "description": "A code.", "required": true, "schema": object{"enum": enum}},
+			}}))
+		}
+		return batch
+	}
+	w.admin.batch(release("1.0.0", 3400)...).has("/failed", "0")
+	w.admin.batch(release("1.1.0", 3401)...).has("/failed", "0", "/results/79/warnings", "")
+	w.admin.batch(release("1.1.0", 3401)...).has("/results/79/status", "200")
+	w.admin.batch(release("1.2.0", 3400)...).has("/failed", "0", "/results/79/warnings/0/code", "breaking_change", "/results/79/warnings/1", "")
 }

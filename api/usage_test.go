@@ -47,9 +47,7 @@ func TestFetchesAreCountedOverReplicasAndDays(t *testing.T) {
 	same(t, "31 days", acme.get("/skills/acme/a/-/stats?days=31").each("/days", "/fetches"), "1", "4")
 	acme.get("/skills/acme/a/-/stats?days=367").invalid("/days")
 
-	w.stranger.get("/skills/acme/a").is(200)
 	acme.do("DELETE", "/skills/acme/a", nil).is(204)
-	w.storeUsage()
 	same(t, "counts after an erasure", w.sql(`SELECT key FROM fetches`))
 }
 

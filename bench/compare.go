@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -58,7 +57,7 @@ func (s settings) compare(ctx context.Context, row row) (c comparison, err error
 // printRows prints a line of a table for each row that was asked for.
 func (s settings) printRows(ctx context.Context, rows []row, cells func(comparison) string) error {
 	for _, row := range rows {
-		if !strings.Contains(row.name, s.only) {
+		if !s.only.MatchString(row.name) {
 			continue
 		}
 		c, err := s.compare(ctx, row)

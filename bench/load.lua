@@ -10,6 +10,12 @@ function init(args)
   if kind == "" then return end -- the baseline repeats one request, which is cheapest for wrk
   local lines, words, n = read(dir .. "/" .. kind), read(dir .. "/words"), 0
   local tail = wrk.format("GET", "/"):sub(#"GET /" + 1)
+  -- A line of reads is a path and, after a space, perhaps the token to send with it.
+  local tails = {}
+  for i, line in ipairs(kind == "publish" and {} or lines) do
+    local path, token = line:match("^(%S+) ?(.*)$")
+    lines[i], tails[i] = path, token == "" and tail or tail:gsub("\r\n", "\r\nAuthorization: Bearer " .. token .. "\r\n", 1)
+  end
   math.randomseed(run)
   if kind == "publish" then
     request = function()
@@ -21,10 +27,14 @@ function init(args)
     request = function()
       n = n + 1
       local word = words[(run * 97 + math.floor(n / #lines)) % #words + 1]
-      return "GET " .. lines[n * 7919 % #lines + 1] .. "+" .. word .. tail
+      local i = n * 7919 % #lines + 1
+      return "GET " .. lines[i] .. "+" .. word .. tails[i]
     end
   else
-    request = function() return "GET " .. lines[math.random(#lines)] .. tail end
+    request = function()
+      local i = math.random(#lines)
+      return "GET " .. lines[i] .. tails[i]
+    end
   end
 end
 

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,11 +23,13 @@ type settings struct {
 	sizes                    []int
 	pairs, seconds           int
 	corpus, queries, program string
-	model, only              string
+	model, against           string
+	only                     *regexp.Regexp
+	company                  bool
 }
 
 func main() {
-	s := settings{sizes: []int{100_000}}
+	s := settings{sizes: []int{100_000}, only: regexp.MustCompile("")}
 	flag.Func("skills",
 		"how many skills to publish; several `sizes`, with commas, are also compared with each other (default 100000)", s.setSizes)
 	flag.StringVar(&s.corpus, "corpus", "", "JSON Lines of descriptors, repeated under new ids (default: generated ones)")
@@ -34,8 +37,13 @@ func main() {
 	flag.IntVar(&s.pairs, "pairs", 5, "interleaved pairs for each figure")
 	flag.IntVar(&s.seconds, "seconds", 3, "the length of each run")
 	flag.StringVar(&s.program, "registry", "", "the registry's binary (default: build it)")
-	flag.StringVar(&s.only, "only", "", "run only the rows whose names hold this text")
+	flag.Func("only", "run only the rows, or with -company the cases, whose names match this `pattern`", func(text string) (err error) {
+		s.only, err = regexp.Compile(text)
+		return err
+	})
 	flag.StringVar(&s.model, "search-model", "", "measure search by meaning with this model, in place of the other figures")
+	flag.StringVar(&s.against, "against", "", "compare with this other `binary` of the registry, in place of the baselines")
+	flag.BoolVar(&s.company, "company", false, "measure the cases of a company's load, in place of the other figures")
 	constant := flag.String("constant", "", "be the server that returns a constant, on this address")
 	flag.Parse()
 	log.SetFlags(log.Ltime)
@@ -86,12 +94,18 @@ func run(ctx context.Context, s settings) error {
 		}
 	}
 	fmt.Printf("Medians of %d pairs of %d s\n", s.pairs, s.seconds)
+	if s.company {
+		return reportCompany(ctx, s, data)
+	}
 	var rigs []*rig
 	for _, size := range s.sizes {
 		r, err := startRig(ctx, s, size, data)
 		defer r.close()
 		if err == nil && s.model != "" {
 			return r.reportMeaning(ctx)
+		}
+		if err == nil && s.against != "" {
+			return r.reportAgainst(ctx)
 		}
 		if err == nil {
 			err = r.reportReads(ctx)

@@ -26,6 +26,7 @@ type rig struct {
 	dir                string
 	registry, constant *process
 	admin, token       string
+	published          int
 	series             int // makes the ids and queries of each run new
 
 	peak     float64 // bytes, over loading and reading
@@ -149,6 +150,8 @@ func output(ctx context.Context, program string, args ...string) ([]byte, error)
 	return out, nil
 }
 
+var httpClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 2000}}
+
 // open returns the body of a successful reply. It asks for no compression, as wrk doesn't.
 func open(ctx context.Context, method, url, token, body string) (io.ReadCloser, error) {
 	req, err := http.NewRequestWithContext(ctx, method, url, strings.NewReader(body))
@@ -159,7 +162,7 @@ func open(ctx context.Context, method, url, token, body string) (io.ReadCloser, 
 	if token != "" {
 		req.Header.Set("Authorization", "Bearer "+token)
 	}
-	resp, err := http.DefaultClient.Do(req)
+	resp, err := httpClient.Do(req)
 	if err != nil {
 		return nil, err
 	}

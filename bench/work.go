@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skillregistry/skill-registry/internal/localpg"
+	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
 	"github.com/skillregistry/skill-registry/wire"
 )
@@ -67,11 +67,31 @@ func (r *rig) load(ctx context.Context) error {
 		}
 	}
 	for name, lines := range files {
-		err = errors.Join(err, os.WriteFile(filepath.Join(r.dir, name), []byte(strings.Join(lines, "\n")), 0o600))
+		err = errors.Join(err, r.writeLines(name, lines))
 	}
-	// The database tidies up after a bulk load, and would otherwise do so during the first runs.
-	_, unsettled := r.postgres(ctx, "psql", "-c", "VACUUM ANALYZE", "-c", "CHECKPOINT")
-	return errors.Join(err, unsettled)
+	return errors.Join(err, r.settle(ctx))
+}
+
+// settle makes the database tidy up after a bulk load, which it would otherwise do during the first runs.
+func (r *rig) settle(ctx context.Context) error {
+	_, err := r.postgres(ctx, "psql", "-c", "VACUUM ANALYZE", "-c", "CHECKPOINT")
+	return err
+}
+
+// batch publishes descriptors for an account, in as few requests as the limits allow.
+func (r *rig) batch(ctx context.Context, account string, lines []string) error {
+	longest := len(slices.MaxFunc(lines, func(a, b string) int { return len(a) - len(b) }))
+	for some := range slices.Chunk(lines, min(batchSize, policy.MaxBatchBytes/(longest+1))) {
+		var reply struct{ Failed int }
+		err := call(ctx, "POST", r.registry.url+"/skills/-/batch?account="+account, r.admin, strings.Join(some, "\n"), &reply)
+		if err != nil {
+			return err
+		}
+		if reply.Failed > 0 {
+			return fmt.Errorf("%d descriptors were refused", reply.Failed)
+		}
+	}
+	return nil
 }
 
 // publishBatches publishes skills over two connections, as an admin, who has no quota.
@@ -89,12 +109,8 @@ func (r *rig) publishBatches(ctx context.Context, series string, count int) (sam
 			for n := first; n < min(first+batchSize, count); n++ {
 				lines = append(lines, r.nth(series, n).text)
 			}
-			var reply struct{ Failed int }
 			sent := time.Now()
-			err := call(ctx, "POST", r.registry.url+"/skills/-/batch?account=bench", r.admin, strings.Join(lines, "\n"), &reply)
-			if err == nil && reply.Failed > 0 {
-				err = fmt.Errorf("%d descriptors were refused", reply.Failed)
-			}
+			err := r.batch(ctx, "bench", lines)
 			mu.Lock()
 			defer mu.Unlock()
 			slowest = max(slowest, time.Since(sent))
@@ -116,17 +132,21 @@ func (r *rig) read(file string, headers ...string) measure {
 	return func(ctx context.Context) (sample, error) { return r.wrk(ctx, r.registry.url, 32, file, headers...) }
 }
 
+func (r *rig) readConstant(ctx context.Context) (sample, error) {
+	return r.wrk(ctx, r.constant.url, 32, "")
+}
+
 func (r *rig) reads() []row {
-	constant := func(ctx context.Context) (sample, error) { return r.wrk(ctx, r.constant.url, 32, "") }
+	constant := r.readConstant
 	var plain, busy []row
 	for _, kind := range readKinds() {
 		plain = append(plain, row{kind.name, r.read(kind.file), constant})
 		withToken := r.read(kind.file, "Authorization: Bearer "+r.token)
-		busy = append(busy, row{kind.name + ", with a token, during writes", r.duringWrites(withToken), constant})
+		busy = append(busy, row{kind.name + ", with a token, during writes", r.publishing(50, withToken), constant})
 	}
 	return slices.Concat(plain, busy, []row{
 		{"a list of 50, gzipped", r.read("list", "Accept-Encoding: gzip"), constant},
-		{"one descriptor, during writes and stalled streams", r.whileStalled(r.duringWrites(r.read("descriptor"))), constant},
+		{"one descriptor, during writes and stalled streams", r.whileStalled(r.publishing(50, r.read("descriptor"))), constant},
 	})
 }
 
@@ -157,13 +177,14 @@ func (r *rig) wrk(ctx context.Context, base string, connections int, kind string
 	return sample{rate, time.Duration(p99) * time.Microsecond}, err
 }
 
-// duringWrites measures while 50 new skills a second are published, one by one.
-func (r *rig) duringWrites(work measure) measure {
+// publishing measures while so many new skills a second are published, one by one.
+func (r *rig) publishing(perSecond int, work measure) measure {
 	return func(ctx context.Context) (sample, error) {
+		r.series++
 		series, done := fmt.Sprintf("w%d.", r.series), make(chan struct{})
 		var writes errgroup.Group
 		writes.Go(func() error {
-			tick := time.NewTicker(time.Second / 50)
+			tick := time.NewTicker(time.Second / time.Duration(perSecond))
 			defer tick.Stop()
 			for n := 0; ; n++ {
 				select {

@@ -96,7 +96,7 @@ CREATE TABLE fetches (
     day      date NOT NULL,
     count    bigint NOT NULL,
     PRIMARY KEY (key, sort_key, day)
-);
+) WITH (fillfactor = 45); -- a page has room to rewrite all of its rows, so that no index need change
 CREATE INDEX fetches_day ON fetches (day);
 
 CREATE TABLE credential_uses (

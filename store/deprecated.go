@@ -264,7 +264,7 @@ func (tx *Tx) Stale(d KeyDocument) ([]Face, error) {
 }
 
 func (tx *Tx) History(key, only string) (*History, error) {
-	h, err := tx.tx.History(key, only)
+	h, err := tx.tx.History(key, db.Only(only))
 	return optional(h, func(h db.History) History {
 		return History{skillOf(h.Skill), each(h.Versions, versionOf), each(h.Grants, db.Grant.Wire)}
 	}), err

@@ -17,9 +17,15 @@ type access struct {
 	tokens     map[string]*db.Credential // by hash
 	identities groups[wire.Identity]     // by issuer
 	grants     groups[wire.Grant]        // by grantee
+	byTarget   map[target]wire.Grant
 	// domains is replaced, never changed, so that a listing can keep it.
 	domains map[string][]string
 }
+
+// A target is whom a grant is to, and what of its owner's it is for: a skill's key, or "" for all.
+type target struct{ grantee, owner, key string }
+
+func targetOf(g db.Grant) target { return target{g.Grantee, g.Account, policy.Key(g.Skill)} }
 
 // groups files values by a group and an id.
 type groups[T any] map[string]map[string]T
@@ -34,7 +40,8 @@ func (g groups[T]) add(group, id string, value T) {
 func newAccess() access {
 	return access{
 		accounts: map[string]*db.Access{}, live: map[string]bool{}, tokens: map[string]*db.Credential{},
-		identities: groups[wire.Identity]{}, grants: groups[wire.Grant]{}, domains: map[string][]string{},
+		identities: groups[wire.Identity]{}, grants: groups[wire.Grant]{}, byTarget: map[target]wire.Grant{},
+		domains: map[string][]string{},
 	}
 }
 
@@ -64,6 +71,7 @@ func (a *access) replace(accounts map[string]*db.Access) (grantsChanged bool) {
 		}
 		for _, grant := range next.Grants {
 			a.grants.add(grant.Grantee, grant.ID, grant.Wire())
+			a.byTarget[targetOf(grant)] = grant.Wire()
 		}
 	}
 	return grantsChanged
@@ -77,11 +85,26 @@ func (a *access) forget(old *db.Access) {
 	}
 	for _, grant := range old.Grants {
 		delete(a.grants[grant.Grantee], grant.ID)
+		delete(a.byTarget, targetOf(grant))
 	}
 }
 
-func (a *access) reach(caller policy.Caller) policy.Reach {
-	return caller.Reach(slices.AppendSeq(slices.Collect(maps.Values(a.grants[caller.Account])), maps.Values(a.grants[wire.Everyone])))
+func (a *access) grantsTo(grantee string) []wire.Grant {
+	return slices.Collect(maps.Values(a.grants[grantee]))
+}
+
+// covers reports whether a skill is within a caller's reach, from just the grants that could bear on it.
+func (a *access) covers(caller policy.Caller, owner, key string) bool {
+	grants := make([]wire.Grant, 0, 1)
+	for _, t := range [...]target{
+		{caller.Account, owner, ""}, {wire.Everyone, owner, ""}, {caller.Account, owner, key}, {wire.Everyone, owner, key},
+	} {
+		if grant, ok := a.byTarget[t]; ok {
+			grants = append(grants, grant)
+			break
+		}
+	}
+	return caller.Reach(grants).Covers(owner, key)
 }
 
 // Token returns the token with a hash, or nil if none may act. It may have expired.

@@ -27,16 +27,17 @@ type Catalog struct {
 	confirmed atomic.Int64 // when the head was last confirmed, in Unix nanoseconds
 	reloads   atomic.Int64
 	answered  atomic.Int64 // rounds that someone waited for
+	lastQuick time.Time    // when a round last showed the database to be near; only the follower uses this
 	stop      func()
 
-	mu    sync.RWMutex
-	state *state        // written only by the follower
-	feed  chan struct{} // closed and replaced when what anonymous callers find changes
+	mu          sync.RWMutex
+	state       *state        // written only by the follower
+	feedChanged chan struct{} // closed and replaced when what anonymous callers find changes
 }
 
 // Open loads a catalog, and follows the database until Close.
 func Open(ctx context.Context, database *db.DB, edition skill.Edition, log *slog.Logger) (*Catalog, error) {
-	c := &Catalog{db: database, edition: edition, log: log, feed: make(chan struct{})}
+	c := &Catalog{db: database, edition: edition, log: log, feedChanged: make(chan struct{})}
 	c.rounds.wake = make(chan struct{}, 1)
 	if err := c.reload(ctx); err != nil {
 		return nil, fmt.Errorf("load the catalog: %w", err)
@@ -65,22 +66,9 @@ func (c *Catalog) apply(update *db.Update, rows []db.SkillVersion) {
 	for _, change := range changes {
 		c.state.put(change)
 	}
-	if update.FeedRevision != c.state.feedRevision {
+	if c.state.feed.add(update); len(update.Feed) > 0 {
 		c.wakeFeed()
 	}
 	c.state.advance(update)
 	c.state.changedAt = time.Now()
-}
-
-func (c *Catalog) wakeFeed() {
-	close(c.feed)
-	c.feed = make(chan struct{})
-}
-
-// FeedChanged returns a channel that is closed at the next change to what anonymous callers find.
-// A change that they can't see doesn't close it.
-func (c *Catalog) FeedChanged() <-chan struct{} {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	return c.feed
 }

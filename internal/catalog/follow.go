@@ -50,24 +50,43 @@ func (c *Catalog) follow(ctx context.Context) {
 	}
 }
 
-func (c *Catalog) catchUp(ctx context.Context) error {
-	head, err := c.db.Head(ctx)
-	if err != nil {
-		return err
+// A database is far away if no round has taken less than farTime for farAfter. On a busy machine most
+// rounds are that slow too, but not all.
+const (
+	farTime  = 3 * time.Millisecond
+	farAfter = time.Minute
+)
+
+// catchUp asks for the head, and then for the changes if it has moved. Of a database that is far away
+// it asks for both at once, as a second round trip then costs more than the larger query does.
+func (c *Catalog) catchUp(ctx context.Context) (err error) {
+	at, began := c.state.head, time.Now()
+	seen := db.Head{Revision: at.Revision + 1}
+	defer func() {
+		if time.Since(began) < farTime {
+			c.lastQuick = began
+		}
+	}()
+	// After a pause it may be too far behind for the changes, which only the head shows.
+	if began.Sub(c.lastQuick) < farAfter || began.Sub(time.Unix(0, c.confirmed.Load())) > time.Second {
+		if seen, err = c.db.Head(ctx); err != nil {
+			return err
+		}
 	}
-	if at := c.state.head; head != at {
+	if seen != at {
 		var rows []db.SkillVersion
-		update, err := c.db.Since(ctx, at, head, func(row db.SkillVersion) { rows = append(rows, row) })
+		update, err := c.db.Since(ctx, at, seen, func(row db.SkillVersion) { rows = append(rows, row) })
 		if err != nil {
 			return err
 		}
 		if update == nil {
-			c.log.Warn("reloading the catalog, as the change log doesn't continue from it",
-				"catalog_revision", at.Revision, "database_revision", head.Revision)
+			c.log.Warn("reloading the catalog, as the change log doesn't continue from it", "catalog_revision", at.Revision)
 			c.reloads.Add(1)
 			return c.reload(ctx)
 		}
-		c.apply(update, rows)
+		if update.Head != at {
+			c.apply(update, rows)
+		}
 	}
 	c.markConfirmed()
 	return nil

@@ -62,7 +62,7 @@ func (c *Catalog) SetProbes(round db.Probes) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.state.probes, c.state.cache = next, &viewCache{}
+	c.state.probes, c.state.cache = next, c.state.newCache()
 }
 
 // withHealth keeps the documents with a value of the health filter. A stub's health is unknown, as its

@@ -24,7 +24,8 @@ func (c *Catalog) reload(ctx context.Context) error {
 
 // build makes a state, on every core, from a function that reads each skill once.
 func (c *Catalog) build(read func(each func(db.SkillVersion)) (*db.Update, error)) (*state, error) {
-	const chunkSize = 256
+	// A chunk ends at either bound, so that large descriptors and many cores don't multiply.
+	const chunkRows, chunkBytes = 256, 512 << 10
 	next, cores := newState(c.edition), runtime.GOMAXPROCS(0)
 	// A few chunks go round between the reader and the workers.
 	full, empty := make(chan []db.SkillVersion, cores+4), make(chan []db.SkillVersion, cores+4)
@@ -40,6 +41,7 @@ func (c *Catalog) build(read func(each func(db.SkillVersion)) (*db.Update, error
 			p := newPreparer(c.edition, c.log, true)
 			for chunk := range full {
 				changes := p.prepareAll(chunk)
+				clear(chunk)
 				empty <- chunk[:0]
 				filing.Lock()
 				for _, change := range changes {
@@ -53,11 +55,11 @@ func (c *Catalog) build(read func(each func(db.SkillVersion)) (*db.Update, error
 			}
 		})
 	}
-	chunk := <-empty
+	chunk, bytes := <-empty, 0
 	update, err := read(func(row db.SkillVersion) {
-		if chunk = append(chunk, row); len(chunk) == chunkSize {
+		if chunk, bytes = append(chunk, row), bytes+row.Size; len(chunk) == chunkRows || bytes >= chunkBytes {
 			full <- chunk
-			chunk = <-empty
+			chunk, bytes = <-empty, 0
 		}
 	})
 	full <- chunk
@@ -68,6 +70,7 @@ func (c *Catalog) build(read func(each func(db.SkillVersion)) (*db.Update, error
 	}
 	next.keyAll()
 	next.advance(update)
+	next.feed = newFeedTail(update.Head)
 	return next, nil
 }
 

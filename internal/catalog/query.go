@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"sort"
 	"strings"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
-	"github.com/google/btree"
 
 	"github.com/skillregistry/skill-registry/internal/search"
 	"github.com/skillregistry/skill-registry/policy"
@@ -21,16 +19,26 @@ import (
 func (c *Catalog) Lookup(caller policy.Caller, key string) (*Entry, policy.Sight, error) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	v, err := c.state.view(caller)
-	if err != nil {
+	if err := c.state.check(caller); err != nil {
 		return nil, policy.Hidden, err
 	}
 	if e := c.state.byKey[key]; e != nil {
-		if sight := policy.SightOf(c.edition, v.reach.Covers(e.Account(), key), e.access()); sight != policy.Hidden {
+		sight := policy.SightOf(c.edition, false, e.access())
+		if sight != policy.Readable {
+			sight = policy.SightOf(c.edition, c.state.access.covers(caller, e.Account(), key), e.access())
+		}
+		if sight != policy.Hidden {
 			return e, sight, nil
 		}
 	}
 	return nil, policy.Hidden, nil
+}
+
+// Lists reports whether a skill is listed for anyone at all. It is not for callers to know.
+func (c *Catalog) Lists(key string) bool {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return c.state.byKey[key] != nil
 }
 
 // IsBlocked reports whether a skill is blocked. It is not for callers to know: the database says who is told.
@@ -90,20 +98,12 @@ func (l *Listing) Details(hit Hit) *wire.Details {
 
 // List answers a query with what the caller may see.
 func (c *Catalog) List(caller policy.Caller, q *Query) (*Listing, error) {
-	l, ranking, err := c.beginList(caller, q)
+	l, hits, ranking, err := c.beginList(caller, q)
 	if err != nil || q.Limit == 0 {
 		return l, err
 	}
-	var hits []Hit
 	if ranking != nil {
 		hits = ranking.finish(l)
-	} else {
-		hits = make([]Hit, 0, min(q.Limit+1, l.Total))
-		for hit := range l.Hits {
-			if hits = append(hits, hit); len(hits) > q.Limit {
-				break
-			}
-		}
 	}
 	if len(hits) > q.Limit {
 		hits = hits[:q.Limit]
@@ -114,59 +114,37 @@ func (c *Catalog) List(caller policy.Caller, q *Query) (*Listing, error) {
 	return l, nil
 }
 
-// beginList is all of a list that needs the lock. It returns every selected skill by id and, if the
-// query has text, a ranking of them to finish.
-func (c *Catalog) beginList(caller policy.Caller, q *Query) (*Listing, *ranking, error) {
+// beginList is all of a list that needs the lock. For a page it returns the hits, and one more if
+// there is any, or a ranking that will give them.
+func (c *Catalog) beginList(caller policy.Caller, q *Query) (l *Listing, hits []Hit, _ *ranking, _ error) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	s := c.state
-	v, err := s.view(caller)
+	view, err := s.view(caller)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
-	l := &Listing{domains: s.access.domains, probes: s.probes, now: time.Now()}
-	sel := s.selection(caller, v, &q.Filter, l.now)
-	l.Total, l.Hits = sel.total, sel.walk(s.frozen, q.After)
-	if q.Text == "" || q.Limit == 0 || sel.total == 0 {
-		return l, nil, nil
+	l = &Listing{domains: s.access.domains, probes: s.probes, now: time.Now()}
+	m, from := match{view, s.selection(&q.Filter, l.now)}, ""
+	if q.After != nil {
+		from = q.After.Key + "\x00"
 	}
-	return l, s.beginRanking(v, sel, q), nil
+	switch l.Total = m.total(); {
+	case q.Limit == 0 && l.Total <= shortList:
+		l.Hits = slices.Values(s.page(m, from, l.Total))
+	case q.Limit == 0:
+		l.Hits = m.walk(s.frozen, from)
+	case l.Total == 0:
+	case q.Text != "":
+		return l, nil, s.beginRanking(m, q), nil
+	default:
+		hits = s.page(m, from, min(q.Limit+1, l.Total))
+	}
+	return l, hits, nil, nil
 }
 
-func (it item) hit(doc uint32, score float32) Hit {
-	if doc != it.doc {
-		return Hit{Entry: it.entry, Sight: policy.Listed, Score: score}
-	}
-	return Hit{Entry: it.entry, Sight: policy.Readable, Score: score}
-}
-
-// walk yields the selected items after a position, in order of key.
-func (sel *selection) walk(order *btree.BTreeG[item], after *search.Position) iter.Seq[Hit] {
-	from := ""
-	if after != nil {
-		from = after.Key + "\x00"
-	}
-	return func(yield func(Hit) bool) {
-		visit := func(it item) bool {
-			switch {
-			case sel.docs.Has(it.doc):
-				return yield(it.hit(it.doc, 0))
-			case it.stub != it.doc && sel.docs.Has(it.stub):
-				return yield(it.hit(it.stub, 0))
-			}
-			return true
-		}
-		if sel.few == nil {
-			order.AscendGreaterOrEqual(item{key: from}, visit)
-			return
-		}
-		for _, it := range sel.few[sort.Search(len(sel.few), func(i int) bool { return sel.few[i].key >= from }):] {
-			if !visit(it) {
-				return
-			}
-		}
-	}
-}
+// shortList is the most hits that are gathered for a query with no limit. More are found as they are sent.
+const shortList = 1000
 
 // A Count is how many matches have one value.
 type Count struct {
@@ -192,20 +170,19 @@ func (c *Catalog) Count(caller policy.Caller, q *Query) (*Counts, error) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	s := c.state
-	v, err := s.view(caller)
+	view, err := s.view(caller)
 	if err != nil {
 		return nil, err
 	}
 	count := func(by facet, f Filter) []Count {
-		sel := s.selection(caller, v, &f, time.Now())
-		docs := sel.docs
-		if q.Text != "" && sel.total > 0 {
-			docs = s.index.Search(sel.confine(v, search.Query{Text: q.Text, Matches: true})).Matches
+		m := match{view, s.selection(&f, time.Now())}
+		matches := roaring.And(roaring.FromDense(m.docs, false), roaring.FromDense(view.Visible(), false))
+		if q.Text != "" && !matches.IsEmpty() {
+			matches = roaring.FromDense(s.index.Search(m.confine(search.Query{Text: q.Text, Matches: true})).Matches, true)
 		}
-		matches := roaring.FromDense(docs, true)
 		for _, key := range nearest {
 			if e := s.byKey[key]; e != nil {
-				matches.AddMany(slices.DeleteFunc(e.docs(), func(doc uint32) bool { return !sel.docs.Has(doc) }))
+				matches.AddMany(slices.DeleteFunc(e.docs(), func(doc uint32) bool { return !m.has(doc) }))
 			}
 		}
 		return s.count(by, matches)

@@ -16,8 +16,8 @@ type ranking struct {
 	meaning *search.Meaning // nil to rank by words alone
 }
 
-func (s *state) beginRanking(v *view, sel *selection, q *Query) *ranking {
-	words := s.index.Plan(sel.confine(v, search.Query{Text: q.Text, After: q.After, Weights: q.Weights, Limit: q.Limit + 1}))
+func (s *state) beginRanking(m match, q *Query) *ranking {
+	words := s.index.Plan(m.confine(search.Query{Text: q.Text, After: q.After, Weights: q.Weights, Limit: q.Limit + 1}))
 	return &ranking{entries: s.byDoc, words: words, vectors: s.vectors.byDoc, meaning: q.Meaning}
 }
 
@@ -43,9 +43,9 @@ func (r *ranking) finish(l *Listing) []Hit {
 }
 
 // confine makes a query match only the selection, with statistics from all that its caller sees.
-func (sel *selection) confine(v *view, q search.Query) search.Query {
-	if q.Scope = v.scope(); !sel.whole {
-		q.Filter = sel.docs
+func (m match) confine(q search.Query) search.Query {
+	if q.Scope = m.view; !m.whole {
+		q.Filter = m.docs
 	}
 	return q
 }

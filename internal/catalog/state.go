@@ -16,10 +16,10 @@ import (
 
 // state is everything in the catalog, at one head.
 type state struct {
-	edition      skill.Edition
-	head         db.Head
-	feedRevision int64
-	changedAt    time.Time // when it last caught up with a write
+	edition   skill.Edition
+	head      db.Head
+	feed      feedTail
+	changedAt time.Time // when it last caught up with a write
 
 	byKey  map[string]*Entry
 	byDoc  search.Table[*Entry]
@@ -35,7 +35,7 @@ type state struct {
 	blocked map[string]bool // by key; those skills have no entry
 
 	access access
-	cache  *viewCache // nil from a put until the next advance
+	cache  *cache // nil from a put until the next advance
 }
 
 // An item repeats what a walk needs of its entry, so that those it passes over are never loaded.
@@ -61,9 +61,10 @@ const (
 	byTag
 	byAccount
 	byProtocolMajor
-	forAnonymous // one value, "": what a caller without reach sees
-	guardedOf    // by account: the documents that need reach
-	stubsOf      // by account: the stubs, which reach replaces with their documents
+	everyDocument // one value, ""
+	forAnonymous  // one value, "": what a caller without reach sees
+	guardedOf     // by account: the documents that need reach
+	stubsOf       // by account: the stubs, which reach replaces with their documents
 	facetCount
 )
 
@@ -81,9 +82,9 @@ func newState(edition skill.Edition) *state {
 
 // advance ends a series of puts.
 func (s *state) advance(update *db.Update) {
-	s.head, s.feedRevision = update.Head, update.FeedRevision
+	s.head = update.Head
 	if grantsChanged := s.access.replace(update.Accounts); grantsChanged || s.cache == nil {
-		s.cache = &viewCache{}
+		s.cache = s.newCache()
 	}
 	s.frozen = s.order.Clone()
 }
@@ -173,6 +174,7 @@ func (e *Entry) docs() []uint32 {
 func (s *state) eachFacet(e *Entry, file func(f facet, value string, doc uint32)) {
 	class := e.class.Value()
 	for _, doc := range e.docs() {
+		file(everyDocument, "", doc)
 		file(byType, string(class.kind), doc)
 		file(byAccess, string(class.access), doc)
 		file(byAccount, class.account, doc)

@@ -102,7 +102,7 @@ func TestAListingKeepsItsSnapshot(t *testing.T) {
 
 func TestARankingHoldsNoLockAndKeepsItsSnapshot(t *testing.T) {
 	c := catalogOf(rowOf("old", wire.Active, skill.Public, "red"))
-	l, ranking, err := c.beginList(policy.Caller{}, &Query{Text: "red", Limit: 5})
+	l, _, ranking, err := c.beginList(policy.Caller{}, &Query{Text: "red", Limit: 5})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,6 +13,9 @@ type Update struct {
 	// FeedRevision is the last revision that changed what anonymous callers find.
 	FeedRevision int64
 	Accounts     map[string]*Access // by name
+	// Passed are the heads on the way, and Feed is the change feed since the first of them. A load has neither.
+	Passed []Head
+	Feed   []FeedPosition
 }
 
 // Access is what decides who an account's credentials are, and who sees its skills.
@@ -52,23 +55,26 @@ func (d *DB) Since(ctx context.Context, from, seen Head, each func(SkillVersion)
 		return nil, nil
 	}
 	u := &Update{}
-	var continues bool
 	err := d.follow.run(ctx, func(tx *Tx) error {
 		each, stop := tx.whileRowsArrive(ctx, roundTripTimeout, each)
 		defer stop()
 		tx.batch.Queue(beginRead)
 		tx.batch.Queue(`SELECT ` + useIndexes)
-		tx.queueContinues(from, &continues)
 		tx.queueUpdate(u, from.Revision)
+		queueRows(tx, &u.Passed, pgx.RowToStructByPos[Head], `
+			SELECT revision, stamp FROM changes WHERE revision >= $1 ORDER BY revision`, from.Revision)
+		queueRows(tx, &u.Feed, pgx.RowToStructByPos[FeedPosition], `
+			SELECT feed_revision, id FROM skills WHERE feed_revision > $1 ORDER BY feed_revision, key`, from.Revision)
 		tx.queueSkillVersions(each, `
 			SELECT `+skillVersionColumns+`
 			FROM skills s, LATERAL (SELECT * FROM versions WHERE key = s.key AND sort_key = s.face OFFSET 0) v
 			WHERE s.key = ANY (ARRAY(SELECT unnest(skills) FROM changes WHERE revision > $1))`, from.Revision)
 		return tx.commit()
 	})
-	if err != nil || !continues {
+	if err != nil || len(u.Passed) == 0 || u.Passed[0] != from {
 		return nil, err
 	}
+	u.Passed = u.Passed[1:]
 	return u, nil
 }
 

@@ -15,8 +15,9 @@ import (
 // So no caller can change a catalog's data without every replica hearing of it.
 type ChangeTx struct {
 	*Tx
-	now      time.Time
-	revision int64 // the revision that this transaction will commit
+	now         time.Time
+	revision    int64 // the revision that this transaction will commit
+	hasWebhooks bool
 }
 
 // changes are what a transaction must log.
@@ -48,6 +49,7 @@ func (d *DB) Change(ctx context.Context, fn func(*ChangeTx) error) error {
 		tx.batch.Queue(`
 			SELECT revision + 1, greatest(clock_timestamp(), at + interval '1 microsecond') FROM head WHERE only_row FOR UPDATE`).
 			QueryRow(func(row pgx.Row) error { return row.Scan(&tx.revision, &tx.now) })
+		tx.queueValue(&tx.hasWebhooks, `SELECT EXISTS (SELECT FROM webhooks)`) // after the lock, so that it sees the newest
 		if err := fn(tx); err != nil {
 			return err
 		}

@@ -42,7 +42,7 @@ func (tx *ChangeTx) Notify(e Event) { tx.events = append(tx.events, e) }
 
 // queueEvents costs the same however many webhooks there are, as it runs under the head lock.
 func (tx *ChangeTx) queueEvents() {
-	if len(tx.events) == 0 {
+	if len(tx.events) == 0 || !tx.hasWebhooks {
 		return
 	}
 	tx.exec(`
@@ -51,7 +51,7 @@ func (tx *ChangeTx) queueEvents() {
 			SELECT $1, type, key, version, reason, review, audience, string_to_array(grantees, ' ')
 			FROM unnest($2::text[], $3::text[], $4::text[], $5::text[], $6::text[], $7::text[], $8::text[])
 				AS n (type, key, version, reason, review, audience, grantees)
-			WHERE EXISTS (SELECT FROM webhooks) RETURNING id)
+			RETURNING id)
 		INSERT INTO jobs AS j (kind, key, run_at) SELECT 'route_events', 'all', now() FROM added LIMIT 1 `+sooner,
 		tx.now,
 		column(tx.events, func(e Event) string { return string(e.Type) }),

@@ -1,11 +1,20 @@
 package db
 
-import "github.com/jackc/pgx/v5"
+import (
+	"github.com/jackc/pgx/v5"
+
+	"github.com/skillregistry/skill-registry/policy"
+)
 
 // A FeedPosition is a place in the order in which skills last changed for anonymous callers.
 type FeedPosition struct {
 	Revision int64  `json:"revision"`
 	ID       string `json:"id"`
+}
+
+// IsAfter reports whether p comes after other.
+func (p FeedPosition) IsAfter(other FeedPosition) bool {
+	return p.Revision > other.Revision || p.Revision == other.Revision && policy.Key(p.ID) > policy.Key(other.ID)
 }
 
 // A FeedPage is the skills after a FeedPosition.

@@ -64,13 +64,21 @@ type History struct {
 	Grants   []Grant
 }
 
-// History reads a skill, its versions and the grants that cover it. If only is not empty, it reads
-// just the version with that SortKey and the default one.
-func (tx *Tx) History(key, only string) (*History, error) {
+// A Window is the highest Limit of the versions whose sort keys are from Lowest to Highest. Its zero value is all versions.
+type Window struct {
+	Lowest, Highest string
+	Limit           int
+}
+
+// Only returns the window of one version.
+func Only(sortKey string) Window { return Window{Lowest: sortKey, Highest: sortKey} }
+
+// History reads a skill, the grants that cover it, the versions in a window and its default version.
+func (tx *Tx) History(key string, window Window) (*History, error) {
 	h := &History{}
 	var skills []*Skill
 	tx.queueSkills(&skills, []string{key})
-	tx.queueHistory(h, key, only)
+	tx.queueHistory(h, key, window)
 	err := tx.flush()
 	if len(skills) > 0 {
 		h.Skill = skills[0]
@@ -86,7 +94,7 @@ func (tx *Tx) Histories(keys []string) (map[string]*History, error) {
 	for _, key := range keys {
 		if histories[key] == nil {
 			histories[key] = &History{}
-			tx.queueHistory(histories[key], key, "")
+			tx.queueHistory(histories[key], key, Window{})
 		}
 	}
 	err := tx.flush()
@@ -96,16 +104,14 @@ func (tx *Tx) Histories(keys []string) (map[string]*History, error) {
 	return histories, err
 }
 
-func (tx *Tx) queueHistory(h *History, key, only string) {
-	if only == "" {
-		queueRows(tx, &h.Versions, scanVersion, `
-			SELECT `+versionColumns+`, NULL::bytea FROM versions v WHERE key = $1 AND status <> 'deleted' ORDER BY sort_key DESC`, key)
-	} else {
-		queueRows(tx, &h.Versions, scanVersion, `
-			SELECT `+versionColumns+`, NULL::bytea FROM versions v
-			WHERE key = $1 AND status <> 'deleted' AND sort_key IN ($2, (SELECT face FROM skills WHERE key = $1))
-			ORDER BY sort_key DESC`, key, only)
-	}
+func (tx *Tx) queueHistory(h *History, key string, w Window) {
+	queueRows(tx, &h.Versions, scanVersion, `
+		SELECT DISTINCT ON (sort_key) `+versionColumns+`, NULL::bytea FROM (
+			(SELECT * FROM versions WHERE key = $1 AND status <> 'deleted' AND sort_key BETWEEN $2 AND $3
+				ORDER BY sort_key DESC LIMIT nullif($4, 0))
+			UNION ALL
+			SELECT * FROM versions WHERE key = $1 AND status <> 'deleted' AND sort_key = (SELECT face FROM skills WHERE key = $1)
+		) v ORDER BY sort_key DESC`, key, w.Lowest, cmp.Or(w.Highest, "~"), w.Limit)
 	queueRows(tx, &h.Grants, pgx.RowToStructByName[Grant], `
 		SELECT g.id, g.account, g.grantee, g.skill, g.created_at, g.created_by
 		FROM skills s JOIN grants g ON g.account = s.account AND g.skill IN ('', s.id) WHERE s.key = $1`, key)
@@ -123,14 +129,15 @@ type PublishState struct {
 }
 
 // PublishState reads, in one round trip, the state for candidates given by their keys and sort keys.
-func (tx *Tx) PublishState(credentials, accounts, keys, sortKeys []string) (*PublishState, error) {
+// It leaves out the bodies whose digests are known.
+func (tx *Tx) PublishState(credentials, accounts, keys, sortKeys []string, known ...string) (*PublishState, error) {
 	state := &PublishState{Accounts: map[string]Account{}, Reserved: map[string]string{}}
 	tx.queueLive(&state.Live, credentials)
 	queueEach(tx, func(a Account) { state.Accounts[a.Name] = a }, `SELECT `+accountColumns+` FROM accounts WHERE name = ANY ($1)`, accounts)
 	tx.queueReserved(state.Reserved, keys)
 	tx.queueSkills(&state.Skills, keys)
 	queueRows(tx, &state.Versions, scanVersion, `
-		SELECT `+versionColumns+`, CASE WHEN w.wanted THEN v.body END
+		SELECT `+versionColumns+`, CASE WHEN w.wanted AND v.digest NOT IN (SELECT unnest($4::text[])) THEN v.body END
 		FROM (
 			SELECT c.key, n.sort_key, bool_or(n.wanted) AS wanted
 			FROM unnest($1::text[], $2::text[]) AS c (key, sort_key),
@@ -143,6 +150,7 @@ func (tx *Tx) PublishState(credentials, accounts, keys, sortKeys []string) (*Pub
 						ORDER BY sort_key DESC LIMIT 1)
 				) n (sort_key, wanted)
 			GROUP BY 1, 2
-		) w, LATERAL (SELECT * FROM versions WHERE key = w.key AND sort_key = w.sort_key OFFSET 0) v`, keys, sortKeys, accounts)
+		) w, LATERAL (SELECT * FROM versions WHERE key = w.key AND sort_key = w.sort_key OFFSET 0) v`,
+		keys, sortKeys, accounts, known)
 	return state, tx.flush()
 }

@@ -13,13 +13,13 @@ type FetchCount struct {
 	Count        int64
 }
 
-// AddFetches adds to today's counts, apart from those of versions that have been erased.
+// AddFetches adds to today's counts. Those of a version that was erased meanwhile are never read.
 func (tx *Tx) AddFetches(counts []FetchCount) {
 	// Replicas lock rows in one order, here and below, so that they can't deadlock.
 	tx.exec(`
 		INSERT INTO fetches AS f (key, sort_key, day, count)
 		SELECT key, sort_key, current_date, count FROM unnest($1::text[], $2::text[], $3::bigint[]) AS n (key, sort_key, count)
-		WHERE (SELECT status <> 'deleted' FROM versions WHERE key = n.key AND sort_key = n.sort_key) ORDER BY key, sort_key
+		ORDER BY key, sort_key
 		ON CONFLICT (key, sort_key, day) DO UPDATE SET count = f.count + excluded.count`,
 		column(counts, func(c FetchCount) string { return c.Key }),
 		column(counts, func(c FetchCount) string { return c.SortKey }),

@@ -73,7 +73,7 @@ func (d *Demo) successors(tx *db.Tx) (due []skill.Descriptor, _ error) {
 // read returns a skill's active versions, the highest first. It returns none unless the highest of all is
 // the demo's own, so a skill that someone has retired, transferred or taken further is left as it is.
 func (d *Demo) read(tx *db.Tx, id string) (active []skill.Descriptor, _ error) {
-	h, err := tx.History(policy.Key(id), "")
+	h, err := tx.History(policy.Key(id), db.Window{})
 	if err != nil || len(h.Versions) == 0 || h.Skill.Account != policy.AdminAccount || h.Versions[0].Status != wire.Active {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ func (p *planner) addGuesses(guesses []guess) bool {
 		if len(chosen) == maxGuesses {
 			break
 		}
-		if found := p.scope.frequency(g.term, g.number); found > 0 && !slices.Contains(chosen, g.term) {
+		if found := p.scope.frequency(g.term); found > 0 && !slices.Contains(chosen, g.term) {
 			chosen, commonest = append(chosen, g.term), max(commonest, found)
 		}
 	}

@@ -68,9 +68,9 @@ func (ix *Index) Add(doc uint32, key string, terms Terms, guarded bool) {
 	ix.Remove(doc)
 	words := int(doc/segmentSize+1) * segmentWords
 	ix.live, ix.open = extend(ix.live, words), extend(ix.open, words)
-	ix.live.add(doc)
+	ix.live.Add(doc)
 	if !guarded {
-		ix.open.add(doc)
+		ix.open.Add(doc)
 	}
 
 	var buffer [512]byte
@@ -109,8 +109,8 @@ func (ix *Index) Remove(doc uint32) {
 	ix.docs.Set(doc, document{}, ix.Shared())
 	ix.ids.remove(doc)
 	ix.names.remove(doc)
-	ix.live.remove(doc)
-	ix.open.remove(doc)
+	ix.live.Remove(doc)
+	ix.open.Remove(doc)
 }
 
 func (ix *Index) addTerm(text string) uint32 {

@@ -44,7 +44,7 @@ type bitmap struct {
 func newBitmap(postings []posting) *bitmap {
 	b := new(bitmap)
 	for _, p := range postings {
-		Set(b.bits[:]).add(p.offset())
+		Set(b.bits[:]).Add(p.offset())
 	}
 	for i := 1; i < segmentWords; i++ {
 		b.before[i] = b.before[i-1] + uint16(bits.OnesCount64(b.bits[i-1])) //nolint:gosec // at most 64
@@ -85,7 +85,7 @@ func (c *chunk) insert(p posting) {
 	c.peak = max(c.peak, p.impact())
 	switch {
 	case c.dense != nil:
-		Set(c.dense.bits[:]).add(p.offset())
+		Set(c.dense.bits[:]).Add(p.offset())
 		c.recount(at)
 	case len(c.postings) >= denseSize:
 		c.dense = newBitmap(c.postings)
@@ -108,7 +108,7 @@ func (c *chunk) remove(doc uint32) {
 	if len(c.postings) < denseSize*3/4 {
 		c.dense = nil
 	} else if c.dense != nil {
-		Set(c.dense.bits[:]).remove(removed.offset())
+		Set(c.dense.bits[:]).Remove(removed.offset())
 		c.recount(at)
 	}
 }

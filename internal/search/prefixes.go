@@ -11,7 +11,7 @@ func (f *prefixFilter) add(term string) {
 	var hash uint32
 	for i := range len(term) {
 		hash = f.next(hash, term[i])
-		Set(f[:]).add(hash >> 12)
+		Set(f[:]).Add(hash >> 12)
 	}
 }
 

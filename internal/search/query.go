@@ -134,7 +134,7 @@ func (p *planner) lookUp(text string) (*term, int) {
 		return nil, 0
 	}
 	t := &p.index.terms[number]
-	return t, p.scope.frequency(t, number)
+	return t, p.scope.frequency(t)
 }
 
 // add counts a term once, however often the query repeats it.

@@ -38,7 +38,7 @@ func (r *ranker) rank(clauses []clause, named []uint32, eligible Set, page *page
 		}
 		for ; len(named) > 0 && named[0]/segmentSize == segment; named = named[1:] {
 			r.points[named[0]%segmentSize] += exactNamePoints
-			Set(r.candidates[:]).add(named[0] % segmentSize)
+			Set(r.candidates[:]).Add(named[0] % segmentSize)
 		}
 		for i, word := range eligible.segment(segment) {
 			for word &= r.candidates[i]; word != 0; word &= word - 1 {

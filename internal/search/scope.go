@@ -1,47 +1,46 @@
 package search
 
-import (
-	"slices"
-	"sync/atomic"
-)
+import "slices"
 
-// A Scope is what one caller may see. It is valid until the next Add or Remove.
+// A Scope is what one caller may see. It is valid until the next Add or Remove, and never changes.
 type Scope struct {
-	visible  Set // as long as the index's own sets
-	size     int
-	complete bool // it has every guarded document
-	// counts remembers term frequencies, each below its term's number plus one.
-	// It is nil if the scope has all of the guarded documents or none.
-	counts *[2048]atomic.Uint64
+	index   *Index
+	visible Set // as long as the index's own sets
+	size    int
+	// complete says that it has every guarded document, and bare that it has none.
+	complete, bare bool
 }
 
 // Scope returns every unguarded document, and the guarded ones in visible.
 func (ix *Index) Scope(visible Set) *Scope {
-	set := slices.Clone(ix.open)
-	for i := range min(len(set), len(visible)) {
-		set[i] |= visible[i] //nolint:gosec // i is below both lengths
-	}
-	s := &Scope{visible: set, size: set.intersect(ix.live)}
-	s.complete = slices.Equal(set, ix.live)
-	if !s.complete && !slices.Equal(set, ix.open) {
-		s.counts = new([2048]atomic.Uint64)
-	}
-	return s
+	return (&Scope{index: ix, visible: ix.open}).With(func(set Set) {
+		for i := range min(len(set), len(visible)) {
+			set[i] |= visible[i]
+		}
+	})
 }
 
+// With returns another scope, from a function that changes which guarded documents are in a copy of this one's.
+func (s *Scope) With(change func(visible Set)) *Scope {
+	ix, set := s.index, slices.Clone(s.visible)
+	change(set)
+	size := set.intersect(ix.live)
+	return &Scope{index: ix, visible: set, size: size, complete: slices.Equal(set, ix.live), bare: slices.Equal(set, ix.open)}
+}
+
+// Visible returns the scope's documents, which must not be changed.
+func (s *Scope) Visible() Set { return s.visible }
+
+// Size returns how many documents the scope has.
+func (s *Scope) Size() int { return s.size }
+
 // frequency returns how many documents in the scope have a term.
-func (s *Scope) frequency(t *term, number uint32) int {
+func (s *Scope) frequency(t *term) int {
 	switch {
 	case s.complete:
 		return int(t.open + t.guarded)
-	case s.counts == nil || t.guarded == 0:
+	case s.bare || t.guarded == 0:
 		return int(t.open)
 	}
-	slot, tag := &s.counts[int(number)%len(s.counts)], uint64(number+1)
-	if known := slot.Load(); known>>32 == tag {
-		return int(uint32(known)) //nolint:gosec // the low half is meant
-	}
-	count := t.postings.count(s.visible)
-	slot.Store(tag<<32 | uint64(count)) //nolint:gosec // never negative
-	return count
+	return t.postings.count(s.visible)
 }

@@ -94,7 +94,7 @@ func (p *Plan) Run() Result {
 		p.page.reset(p.docs, q.Limit, q.After)
 		if p.matches.Has(p.identified) {
 			p.page.offer(p.identified, exactIDPoints)
-			p.matches.remove(p.identified)
+			p.matches.Remove(p.identified)
 		}
 		p.ranker.rank(p.clauses, p.named, p.matches, &p.page)
 		result.Hits = p.page.hits()
@@ -110,10 +110,10 @@ func (p *Plan) match() Result {
 		c.postings.addTo(p.matches)
 	}
 	for _, doc := range p.named {
-		p.matches.add(doc)
+		p.matches.Add(doc)
 	}
 	if p.identified != noDoc {
-		p.matches.add(p.identified)
+		p.matches.Add(p.identified)
 	}
 	result := Result{Total: p.matches.intersect(q.Scope.visible)}
 	if q.Filter != nil {

@@ -19,8 +19,29 @@ func (s Set) word(i int) uint64 {
 	return 0
 }
 
-func (s Set) add(doc uint32)    { s[doc/64] |= 1 << (doc % 64) }
-func (s Set) remove(doc uint32) { s[doc/64] &^= 1 << (doc % 64) }
+// Add adds a document that the set is long enough for.
+func (s Set) Add(doc uint32) { s[doc/64] |= 1 << (doc % 64) }
+
+// Remove removes a document that the set is long enough for.
+func (s Set) Remove(doc uint32) { s[doc/64] &^= 1 << (doc % 64) }
+
+// AppendTo appends the members, ascending.
+func (s Set) AppendTo(docs []uint32) []uint32 {
+	for i, word := range s {
+		for ; word != 0; word &= word - 1 {
+			docs = append(docs, uint32(i*64+bits.TrailingZeros64(word))) //nolint:gosec // document numbers are uint32
+		}
+	}
+	return docs
+}
+
+// Common counts the members that other has too.
+func (s Set) Common(other Set) (count int) {
+	for i, word := range other[:min(len(s), len(other))] {
+		count += bits.OnesCount64(s[i] & word)
+	}
+	return count
+}
 
 // intersect drops the members that other lacks, and counts the rest.
 func (s Set) intersect(other Set) (count int) {

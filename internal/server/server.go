@@ -34,6 +34,8 @@ const (
 	// connectPatience is how long a start waits for a database that is busy, or starting too.
 	connectPatience = 30 * time.Second
 	drainPatience   = 25 * time.Second
+	// maxConnections is well above all the requests that may be in progress, at about 25 KB each.
+	maxConnections = 10_000
 )
 
 // A Server is a replica that is ready to serve.
@@ -54,12 +56,15 @@ type Server struct {
 	monitor           *monitor.Monitor
 	listener, metrics net.Listener
 	closers           []func()
+	http              *http.Server
+	started           chan struct{} // closed by Serve
+	failed            chan error
 }
 
-// Start binds the address, opens and migrates the database, and loads the catalog. Connections
-// wait until Serve. Call Close in any case, unless Start fails.
+// Start binds the address, opens and migrates the database, and loads the catalog. Requests other
+// than health checks wait until Serve. Call Close in any case, unless Start fails.
 func Start(ctx context.Context, config Config) (_ *Server, err error) {
-	s := &Server{config: config}
+	s := &Server{config: config, started: make(chan struct{}), failed: make(chan error, 2)}
 	defer func() {
 		if err != nil {
 			s.Close()
@@ -72,6 +77,9 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if err := s.listen(ctx); err != nil {
 		return nil, err
 	}
+	s.http = s.httpServer(s)
+	s.closers = append(s.closers, func() { _ = s.http.Close() })
+	go func() { s.failed <- s.http.Serve(s.listener) }()
 	if err := s.openDatabase(ctx); err != nil {
 		return nil, err
 	}
@@ -225,18 +233,16 @@ func (s *Server) patiently(ctx context.Context, step func() error) error {
 
 // Serve answers requests until ctx ends, and then until those in progress are answered.
 func (s *Server) Serve(ctx context.Context) error {
-	failed := make(chan error, 2)
-	main := s.httpServer(s.Router)
-	go func() { failed <- main.Serve(s.listener) }()
+	close(s.started)
 	if s.metrics != nil {
 		mux := http.NewServeMux()
 		mux.Handle("GET /metrics", s.monitor.Handler())
 		metrics := s.httpServer(mux)
 		defer metrics.Close()
-		go func() { failed <- metrics.Serve(s.metrics) }()
+		go func() { s.failed <- metrics.Serve(s.metrics) }()
 	}
 	select {
-	case err := <-failed:
+	case err := <-s.failed:
 		return err
 	case <-ctx.Done():
 	}
@@ -245,9 +251,9 @@ func (s *Server) Serve(ctx context.Context) error {
 	time.Sleep(s.config.DrainDelay)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainPatience)
 	defer cancel()
-	if main.Shutdown(ctx) != nil {
+	if s.http.Shutdown(ctx) != nil {
 		s.config.Log.Warn("cutting off the requests that are still in progress")
-		return main.Close()
+		return s.http.Close()
 	}
 	return nil
 }
@@ -255,6 +261,7 @@ func (s *Server) Serve(ctx context.Context) error {
 func (s *Server) httpServer(handler http.Handler) *http.Server {
 	return &http.Server{
 		Handler:           handler,
+		ConnState:         limit.NewConnections(maxConnections).Track,
 		ReadHeaderTimeout: s.config.Timeouts.Header,
 		ReadTimeout:       s.config.Timeouts.Request,
 		WriteTimeout:      time.Duration(discover.FeedWaits.Most+30) * time.Second, // streams extend it as they go

@@ -73,6 +73,25 @@ func (r Range) Contains(version string) bool {
 	})
 }
 
+// Span returns keys between which, or at which, all of the range lies. The highest is "" if there is none.
+func (r Range) Span() (lowest, highest string) {
+	const unbounded = "~" // above every key, as those start with a digit
+	lowest = unbounded
+	for _, bounds := range r.alternatives {
+		low, high := "", unbounded
+		for _, b := range bounds {
+			if !strings.Contains(b.operator, "<") {
+				low = max(low, b.key)
+			}
+			if !strings.Contains(b.operator, ">") {
+				high = min(high, b.key)
+			}
+		}
+		lowest, highest = min(lowest, low), max(highest, high)
+	}
+	return lowest, strings.TrimPrefix(highest, unbounded)
+}
+
 func newBound(operator, version string) bound {
 	b := bound{operator: operator, key: Key(version)}
 	if core, pre := split(version); pre != "" {

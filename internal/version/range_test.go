@@ -51,6 +51,9 @@ func TestRangesFollowNpm(t *testing.T) {
 		}
 		for want, versions := range map[bool]string{true: c.in, false: c.out} {
 			for v := range strings.FieldsSeq(versions) {
+				if lowest, highest := r.Span(); want && (version.Key(v) < lowest || highest != "" && version.Key(v) > highest) {
+					t.Errorf("the span of %q leaves out %s", c.text, v)
+				}
 				if r.Contains(v) != want {
 					t.Errorf("%q contains %s: want %t", c.text, v, want)
 				}

@@ -3,6 +3,8 @@ package web
 import (
 	"slices"
 
+	"github.com/skillregistry/skill-registry/internal/catalog"
+	"github.com/skillregistry/skill-registry/internal/server/limit"
 	"github.com/skillregistry/skill-registry/internal/service/usage"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
@@ -47,7 +49,9 @@ func (v *visit) home() error {
 }
 
 func (v *visit) addHighlights(p *homePage) error {
-	found, err := v.site.gate.Service.Popular.Highlights(v.Context(), v.Session, highlightsShown)
+	found, err := limit.InTurn(v.Context(), &v.Ticket, func() (*catalog.Highlights, error) {
+		return v.site.gate.Service.Popular.Highlights(v.Context(), v.Session, highlightsShown)
+	})
 	if err != nil || found.Newest == nil { // if all are deprecated, the page lists them
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/skillregistry/skill-registry/internal/server/limit"
 	"github.com/skillregistry/skill-registry/internal/service/moderation"
 	"github.com/skillregistry/skill-registry/internal/service/request"
 	"github.com/skillregistry/skill-registry/policy"
@@ -25,7 +26,9 @@ func (v *visit) reviews() error {
 	filter := moderation.ReviewFilter{Status: f.text("status"), Account: f.text("account"), Prefix: f.text("prefix")}
 	s := section{Title: "Reviews", Subject: []string{wire.ReviewPending, wire.ReviewApproved, wire.ReviewRejected}}
 	return showSection(v, "reviews", s, func(page request.Page) (*wire.Page[review], error) {
-		list, err := moderation.Reviews(v.Context(), v.Session, filter, page)
+		list, err := limit.InTurn(v.Context(), &v.Ticket, func() (*wire.ReviewList, error) {
+			return moderation.Reviews(v.Context(), v.Session, filter, page)
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
+	"github.com/skillregistry/skill-registry/internal/server/limit"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/wire"
 )
@@ -59,8 +60,15 @@ func (v *visit) validate() error {
 		return v.show(p.Status, "validate", "Validate a descriptor", validatePage{Problem: &p, Caller: v.Session.Caller})
 	}
 	text := strings.ReplaceAll(string(jsondoc.UTF8([]byte(values.Get("descriptor")))), "\r\n", "\n")
-	p := validatePage{Result: v.site.gate.Service.Publisher.Validate([]byte(text)), BaseURL: v.BaseURL}
+	result, err := limit.InTurn(v.Context(), &v.Ticket, func() (*wire.Validation, error) {
+		return v.site.gate.Service.Publisher.Validate([]byte(text)), nil
+	})
+	p := validatePage{Result: result, BaseURL: v.BaseURL}
 	p.Caller, p.Form = v.Session.Caller, form{Values: values}
+	if err != nil {
+		p.Problem = new(v.refuse(err))
+		return v.show(p.Problem.Status, "validate", "Validate a descriptor", p)
+	}
 	if p.Result.Valid {
 		p.publication, p.Result.Warnings = v.publish(p.Form, text, p.Result.Warnings)
 	}

@@ -50,10 +50,10 @@ func TestSIGTERMFinishesRequestsAndEndsLongPolls(t *testing.T) {
 	r := startReplica(t, "--data-dir", dir)
 	url, cursor := *r.url.Load(), r.cursor()
 
-	// Seeing the poll's query wait proves that the poll has arrived.
+	// Seeing the poll's query wait proves that the poll has arrived. Only a new follower makes one.
 	blocker := connect(t, builtInURL(t, dir))
 	blocker.exec(`BEGIN; LOCK TABLE skills`)
-	poll := r.dial(url, "GET /changes?wait=60&cursor="+cursor)
+	poll := r.dial(url, "GET /changes?wait=60")
 	blocker.awaitBlocked(1)
 	blocker.close()
 

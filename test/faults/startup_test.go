@@ -78,8 +78,11 @@ func TestASignalDuringAMigrationLeavesNothingAndIsNeverReady(t *testing.T) {
 			db := startPostgres(t)
 			blocker := stallMigration(t, db)
 			r := newReplica(t, "--database-url", db.url()).launch()
-			probe := r.dial(r.awaitLog("starting")["url"], "GET /readyz")
+			r.url.Store(new(r.awaitLog("starting")["url"]))
+			probe := r.dial(*r.url.Load(), "GET /skills")
 			blocker.awaitBlocked(1)
+			r.want(http.StatusOK, "GET /healthz", anonymous, "")
+			r.want(http.StatusServiceUnavailable, "GET /readyz", anonymous, "")
 			r.signal(signal)
 			if r.wait(t); signal == syscall.SIGTERM {
 				r.awaitCleanExit()

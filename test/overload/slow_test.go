@@ -158,7 +158,7 @@ func TestLongPollsStarveNobodyAndAllWake(t *testing.T) {
 		})
 	}()
 	t.Cleanup(func() { <-done })
-	(<-replies).wantShed(http.StatusTooManyRequests, "one client may have 1024 waiting feeds")
+	(<-replies).wantShed(http.StatusTooManyRequests, "one client may have 1024 waiting requests")
 
 	// More than --max-requests in all.
 	var others []*wire

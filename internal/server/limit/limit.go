@@ -3,6 +3,7 @@
 package limit
 
 import (
+	"context"
 	"net/netip"
 	"runtime"
 	"sync/atomic"
@@ -30,7 +31,7 @@ type Limiter struct {
 	transfers *pool
 	waits     *pool
 	memory    *pool // bytes of large bodies and replies
-	// turns has a place a core for encoding a stream, so that many streams can't take the processor from other requests.
+	// turns has a place for every second core. Dear work takes turns, so that it leaves the others to quick requests.
 	turns chan struct{}
 }
 
@@ -38,10 +39,10 @@ type Limiter struct {
 func New(o Options) *Limiter {
 	return &Limiter{
 		rates: newRates(o.Rate, o.Burst), mostWorking: int64(o.MaxRequests),
-		transfers: newPool("transfers", 1024, 256, 768), waits: newPool("waiting feeds", 4096, 1024, 3072),
+		transfers: newPool("transfers", 1024, 256, 768), waits: newPool("waiting requests", 4096, 1024, 3072),
 		// One client has room for two whole batches, and anonymous clients leave room for three.
 		memory: newPool("bytes of bodies in memory", 6*policy.MaxBatchBytes, 5*policy.MaxBatchBytes/2, 3*policy.MaxBatchBytes),
-		turns:  make(chan struct{}, runtime.GOMAXPROCS(0)),
+		turns:  make(chan struct{}, max(1, runtime.GOMAXPROCS(0)/2)),
 	}
 }
 
@@ -67,6 +68,8 @@ type Ticket struct {
 	client        client
 	working       bool
 	place, memory share
+	turnBegan     time.Time
+	unpaid        time.Duration // of its turns
 }
 
 // Ticket returns a ticket that holds nothing yet. An IPv6 /64 counts as one client, as one machine can use all of it.
@@ -97,11 +100,32 @@ func (t *Ticket) Wait() error { return t.moveTo(t.limiter.waits) }
 // Transfer moves the request among those that go at their client's pace.
 func (t *Ticket) Transfer() error { return t.moveTo(t.limiter.transfers) }
 
-// TakeTurn waits for a core on which to encode a stream. Call EndTurn before anything slow.
-func (t *Ticket) TakeTurn() { t.limiter.turns <- struct{}{} }
+// TakeTurn waits for a core on which to do dear work. Call EndTurn before anything slow.
+func (t *Ticket) TakeTurn() {
+	t.limiter.turns <- struct{}{}
+	t.turnBegan = time.Now()
+}
 
-// EndTurn undoes TakeTurn.
-func (t *Ticket) EndTurn() { <-t.limiter.turns }
+// EndTurn undoes TakeTurn. Each millisecond of the turn counts as one more request against the client's rate.
+func (t *Ticket) EndTurn() {
+	t.unpaid += time.Since(t.turnBegan)
+	<-t.limiter.turns
+	t.limiter.rates.debit(t.client, int(t.unpaid.Milliseconds()))
+	t.unpaid %= time.Millisecond
+}
+
+// InTurn does dear work in a turn. Meanwhile the request is among those that wait, where one client can't fill every place.
+func InTurn[T any](ctx context.Context, t *Ticket, work func() (T, error)) (none T, _ error) {
+	if err := t.Wait(); err != nil {
+		return none, err
+	}
+	t.TakeTurn()
+	defer t.EndTurn()
+	if ctx.Err() != nil {
+		return none, &Error{Message: "the request was given up while it waited for its turn"}
+	}
+	return work()
+}
 
 // Release gives back whatever the request holds.
 func (t *Ticket) Release() {

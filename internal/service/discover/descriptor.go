@@ -8,7 +8,6 @@ import (
 	"github.com/skillregistry/skill-registry/internal/catalog"
 	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/internal/service/auth"
-	"github.com/skillregistry/skill-registry/internal/service/history"
 	"github.com/skillregistry/skill-registry/internal/version"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/skill"
@@ -72,17 +71,13 @@ func get(ctx context.Context, s auth.Session, id string, choice choice) (d *Desc
 		}
 	}
 	err = s.Read(ctx, func(tx *db.Tx) error {
-		h, err := history.Read(tx, s, id, choice.only())
-		if err != nil {
-			return err
-		}
-		v, err := choice.read(tx, s, h, id)
+		sk, v, err := choice.read(tx, s, id)
 		if err != nil {
 			return err
 		}
 		s.Catalog().Offer(v.Key, v.Digest, v.Body)
-		d = &Descriptor{h.Skill.ID, h.Skill.Account, v.Version, v.Status, v.Reason, v.Digest, v.Trust.At(time.Now()), v.Body}
-		if reason := h.Skill.Block(); reason != "" {
+		d = &Descriptor{sk.ID, sk.Account, v.Version, v.Status, v.Reason, v.Digest, v.Trust.At(time.Now()), v.Body}
+		if reason := sk.Block(); reason != "" {
 			d.Status, d.Reason = wire.Blocked, reason
 		}
 		return nil

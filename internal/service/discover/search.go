@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/time/rate"
+
 	"github.com/skillregistry/skill-registry/internal/catalog"
 	"github.com/skillregistry/skill-registry/internal/search"
 	"github.com/skillregistry/skill-registry/internal/service/auth"
@@ -43,16 +45,17 @@ type Listing struct {
 	Match string
 }
 
-// A Service searches, and counts fetches.
+// A Service searches, counts fetches and paces the change feed.
 type Service struct {
-	meaning *meaning.Service // nil if the registry has no model
-	usage   *usage.Counter
-	probed  bool
+	meaning   *meaning.Service // nil if the registry has no model
+	usage     *usage.Counter
+	probed    bool
+	followers *rate.Limiter
 }
 
 // New returns a Service. Without a meaning.Service it searches by words. Probed says that the catalog knows endpoints' health.
 func New(m *meaning.Service, counter *usage.Counter, probed bool) *Service {
-	return &Service{m, counter, probed}
+	return &Service{m, counter, probed, rate.NewLimiter(followerPace, 4)}
 }
 
 // Probed reports whether skills have a health to filter by.

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -23,18 +24,22 @@ func Versions(ctx context.Context, s auth.Session, id string, page request.Page)
 	if err != nil {
 		return nil, err
 	}
-	h, err := readVisible(ctx, s, id)
+	rest := func(h *history.History) []*db.Version {
+		return slices.DeleteFunc(h.Visible(), func(v *db.Version) bool { return below != "" && v.SortKey >= below })
+	}
+	// The window starts at the last version of the page before, and ends with the first of the next.
+	window := db.Window{Highest: below, Limit: limit + 2}
+	h, err := readVisible(ctx, s, id, window, func(h *history.History) bool { return len(rest(h)) > limit })
 	if err != nil {
 		return nil, err
 	}
-	rest := slices.DeleteFunc(h.Visible(), func(v *db.Version) bool { return below != "" && v.SortKey >= below })
-	cut := request.Cut("versions", rest, limit, h.Describe, func(last *db.Version) any { return last.SortKey })
+	cut := request.Cut("versions", rest(h), limit, h.Describe, func(last *db.Version) any { return last.SortKey })
 	return &wire.VersionList{Versions: cut.Items, NextCursor: cut.NextCursor, BlockReason: h.Skill.Block()}, nil
 }
 
 // AllVersions is Versions without pages.
 func AllVersions(ctx context.Context, s auth.Session, id string) (all []wire.Version, err error) {
-	h, err := readVisible(ctx, s, id)
+	h, err := readVisible(ctx, s, id, db.Window{}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -44,9 +49,11 @@ func AllVersions(ctx context.Context, s auth.Session, id string) (all []wire.Ver
 	return all, nil
 }
 
-func readVisible(ctx context.Context, s auth.Session, id string) (h *history.History, err error) {
+func readVisible(
+	ctx context.Context, s auth.Session, id string, window db.Window, enough func(*history.History) bool,
+) (h *history.History, err error) {
 	err = s.Read(ctx, func(tx *db.Tx) error {
-		h, err = history.ReadVisible(tx, s, id)
+		h, err = history.ReadVisible(tx, s, id, window, enough)
 		return err
 	})
 	return h, err
@@ -67,12 +74,8 @@ func Diff(ctx context.Context, s auth.Session, id, from, to string) (*wire.Diff,
 	}
 	var a, b *db.Version
 	err = s.Read(ctx, func(tx *db.Tx) error {
-		h, err := history.Read(tx, s, id, "")
-		if err == nil {
-			a, err = older.read(tx, s, h, id)
-		}
-		if err == nil {
-			b, err = newer.read(tx, s, h, id)
+		if _, a, err = older.read(tx, s, id); err == nil {
+			_, b, err = newer.read(tx, s, id)
 		}
 		return err
 	})
@@ -104,20 +107,20 @@ func parseChoice(path, text string) (choice, error) {
 	return choice{text: text, within: within}, nil
 }
 
-// only is the sort key to which a history can be confined, or "".
-func (c choice) only() string {
-	if c.exact {
-		return version.Key(c.text)
+// window is where in a history the chosen version must be. The default version comes with any.
+func (c choice) window() db.Window {
+	switch {
+	case c.exact:
+		return db.Only(version.Key(c.text))
+	case c.text == "":
+		return db.Only("0")
 	}
-	return ""
+	lowest, highest := c.within.Span()
+	return db.Window{Lowest: lowest, Highest: highest, Limit: 8}
 }
 
-// read returns the chosen version with its body, if the caller may read it. The id is as the caller spelled it.
-func (c choice) read(tx *db.Tx, s auth.Session, h *history.History, id string) (*db.Version, error) {
-	if err := h.Withheld(); err != nil {
-		return nil, err
-	}
-	v := h.Find(func(v *db.Version) bool {
+func (c choice) find(h *history.History) *db.Version {
+	return h.Find(func(v *db.Version) bool {
 		switch {
 		case c.exact:
 			return version.Names(c.text, v.Version)
@@ -127,8 +130,17 @@ func (c choice) read(tx *db.Tx, s auth.Session, h *history.History, id string) (
 			return v.Live() && h.Sight(v) != policy.Hidden && c.within.Contains(v.Version)
 		}
 	})
-	if err := s.MayRead(h.Sight(v), id, c.text); err != nil {
-		return nil, err
+}
+
+// read returns the chosen version with its body, if the caller may read it. The id is as the caller spelled it.
+func (c choice) read(tx *db.Tx, s auth.Session, id string) (*db.Skill, *db.Version, error) {
+	h, err := history.ReadWindow(tx, s, id, c.window(), func(h *history.History) bool { return c.find(h) != nil })
+	if err != nil {
+		return nil, nil, err
 	}
-	return v, tx.ReadBody(v)
+	v := c.find(h)
+	if err := cmp.Or(h.Withheld(), s.MayRead(h.Sight(v), id, c.text)); err != nil {
+		return nil, nil, err
+	}
+	return h.Skill, v, tx.ReadBody(v)
 }

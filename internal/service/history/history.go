@@ -26,13 +26,34 @@ type History struct {
 	edition skill.Edition
 }
 
-// Read reads a skill, which may not exist. If only is not empty, it reads just the version with
-// that sort key and the default one.
-func Read(tx *db.Tx, s auth.Session, id, only string) (*History, error) {
+// Read reads a skill, which may not exist, with all of its versions.
+func Read(tx *db.Tx, s auth.Session, id string) (*History, error) {
+	return ReadWindow(tx, s, id, db.Window{}, nil)
+}
+
+// ReadWindow reads a skill with its default version and those in a window. If the window's limit cuts
+// it short and the history isn't yet enough, it reads more, so the cost follows what is needed and not all that is stored.
+func ReadWindow(tx *db.Tx, s auth.Session, id string, window db.Window, enough func(*History) bool) (*History, error) {
+	for ; ; window.Limit *= 8 {
+		h, err := read(tx, s, id, window)
+		if err != nil || window.Limit == 0 || len(h.Versions) < window.Limit || h.Sight(h.Default) == policy.Hidden {
+			return h, err
+		}
+		// A default version that lies below the cut would pass for the next one.
+		if last := len(h.Versions) - 1; last == window.Limit && h.Versions[last] == h.Default {
+			h.Versions = h.Versions[:last]
+		}
+		if enough(h) {
+			return h, nil
+		}
+	}
+}
+
+func read(tx *db.Tx, s auth.Session, id string, window db.Window) (*History, error) {
 	stored := &db.History{}
 	if policy.IsID(id) {
 		var err error
-		if stored, err = tx.History(policy.Key(id), only); err != nil {
+		if stored, err = tx.History(policy.Key(id), window); err != nil {
 			return nil, err
 		}
 	}
@@ -65,8 +86,8 @@ func SeenBy(caller policy.Caller, edition skill.Edition, stored *db.History) *Hi
 }
 
 // ReadVisible reads a skill that the caller may see, and that no block keeps from them.
-func ReadVisible(tx *db.Tx, s auth.Session, id string) (*History, error) {
-	h, err := Read(tx, s, id, "")
+func ReadVisible(tx *db.Tx, s auth.Session, id string, window db.Window, enough func(*History) bool) (*History, error) {
+	h, err := ReadWindow(tx, s, id, window, enough)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +99,7 @@ func ReadVisible(tx *db.Tx, s auth.Session, id string) (*History, error) {
 
 // ReadOwn reads a skill that has versions, and that the caller may change.
 func ReadOwn(tx *db.Tx, s auth.Session, id string) (*History, error) {
-	h, err := Read(tx, s, id, "")
+	h, err := Read(tx, s, id)
 	if err != nil {
 		return nil, err
 	}

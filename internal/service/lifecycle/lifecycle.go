@@ -36,7 +36,7 @@ func editVersion(ctx context.Context, s auth.Session, target Target, change func
 		return policy.Invalid("/version", "must be an exact version, such as 1.2.0", "a semantic version", target.Version)
 	}
 	return s.Change(ctx, func(tx *db.ChangeTx) error {
-		h, err := history.Read(tx.Tx, s, target.ID, "")
+		h, err := history.Read(tx.Tx, s, target.ID)
 		if err != nil {
 			return err
 		}

@@ -50,7 +50,7 @@ func SetStatus(ctx context.Context, s auth.Session, target Target, change wire.S
 // the index, or undoes that when it is back, and reports whether anything changed. It never undoes
 // a yank that a person made, nor touches a skill that was transferred.
 func FollowIndex(tx *db.ChangeTx, s auth.Session, id string, gone bool) (changed bool, err error) {
-	h, err := history.Read(tx.Tx, s, id, "")
+	h, err := history.Read(tx.Tx, s, id)
 	if err != nil || h.Default == nil || !s.Owns(h.Skill.Account) {
 		return false, err
 	}

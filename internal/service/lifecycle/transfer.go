@@ -22,7 +22,7 @@ func Transfer(ctx context.Context, s auth.Session, id, account string) error {
 		return err
 	}
 	return s.Change(ctx, func(tx *db.ChangeTx) error {
-		h, err := history.Read(tx.Tx, s, id, "")
+		h, err := history.Read(tx.Tx, s, id)
 		if err != nil {
 			return err
 		}

@@ -59,7 +59,7 @@ func Unblock(ctx context.Context, s auth.Session, id string) error {
 
 func setBlock(ctx context.Context, s auth.Session, id, reason string) (block wire.Block, err error) {
 	err = s.Change(ctx, func(tx *db.ChangeTx) error {
-		h, err := history.Read(tx.Tx, s, id, "")
+		h, err := history.Read(tx.Tx, s, id)
 		if err != nil {
 			return err
 		}

@@ -42,12 +42,14 @@ func (svc *Service) admit(ctx context.Context, sub *submission, descriptors [][]
 	return outcomes, svc.checkProofs(ctx, sub)
 }
 
-func (svc *Service) admitOne(descriptor []byte, mostFaults int) (*policy.Candidate, error) {
+func (svc *Service) admitOne(descriptor []byte, mostFaults int) (c *policy.Candidate, err error) {
+	admit := func() { c, err = policy.AdmitListing(svc.edition, descriptor, mostFaults) }
 	if len(descriptor) > 16<<10 {
-		svc.heavy <- struct{}{}
-		defer func() { <-svc.heavy }()
+		svc.whileHeavy(admit)
+	} else {
+		admit()
 	}
-	return policy.AdmitListing(svc.edition, descriptor, mostFaults)
+	return c, err
 }
 
 // checkProofs drops the items whose proofs are wrong, and warns of those that can't be verified.

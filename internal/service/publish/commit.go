@@ -9,11 +9,9 @@ import (
 	"time"
 
 	"github.com/skillregistry/skill-registry/internal/db"
-	"github.com/skillregistry/skill-registry/internal/diff"
 	"github.com/skillregistry/skill-registry/internal/parallel"
 	"github.com/skillregistry/skill-registry/internal/service/history"
 	"github.com/skillregistry/skill-registry/internal/service/owned"
-	"github.com/skillregistry/skill-registry/internal/version"
 	"github.com/skillregistry/skill-registry/policy"
 	"github.com/skillregistry/skill-registry/wire"
 )
@@ -25,6 +23,7 @@ type plan struct {
 	state    *db.PublishState
 	skills   map[string]*db.Skill
 	versions map[string]map[string]*db.Version // by key, then sort key; only those that matter
+	bodies   map[string][]byte                 // of stored versions, by digest
 
 	changed map[string]*db.Skill
 	added   []*db.Version
@@ -34,11 +33,6 @@ type plan struct {
 	reviews []db.Review
 	events  []db.Event
 }
-
-const (
-	maxComparedBytes = 4 << 20
-	maxComparedSteps = 5_000_000
-)
 
 type renewal struct {
 	version      db.Version
@@ -68,24 +62,31 @@ func (svc *Service) planAndSave(tx *db.ChangeTx, subs []*submission) error {
 // plan fills in every submission's outcomes, and returns what to save.
 func (svc *Service) plan(tx *db.Tx, subs []*submission) (*plan, error) {
 	var credentials, accounts, keys, sortKeys []string
+	bodies := map[string][]byte{}
 	for _, sub := range subs {
+		maps.Copy(bodies, sub.bodies)
 		credentials, accounts = append(credentials, sub.caller.Credential), append(accounts, sub.Account)
 		for _, it := range sub.items {
 			keys, sortKeys = append(keys, it.version.Key), append(sortKeys, it.version.SortKey)
 		}
 	}
-	state, err := tx.PublishState(credentials, accounts, keys, sortKeys)
+	state, err := tx.PublishState(credentials, accounts, keys, sortKeys, slices.Collect(maps.Keys(bodies))...)
 	if err != nil {
 		return nil, err
 	}
 	p := &plan{
 		svc: svc, state: state, skills: map[string]*db.Skill{}, versions: map[string]map[string]*db.Version{},
-		changed: map[string]*db.Skill{}, grown: map[string]int64{},
+		changed: map[string]*db.Skill{}, grown: map[string]int64{}, bodies: bodies,
 	}
 	for _, sk := range state.Skills {
 		p.skills[sk.Key] = sk
 	}
 	for _, v := range state.Versions {
+		if v.Body == nil {
+			v.Body = bodies[v.Digest]
+		} else {
+			bodies[v.Digest] = v.Body
+		}
 		p.note(v)
 	}
 	for _, sub := range subs {
@@ -228,42 +229,6 @@ func (p *plan) consequences(v, current *db.Version) (warnings []wire.Warning) {
 		})
 	}
 	return warnings
-}
-
-// breaks compares a new version with the one that callers come to it from: the highest stable one below it.
-func (p *plan) breaks(sub *submission, v *db.Version) (warnings []wire.Warning, err error) {
-	var previous *db.Version
-	for _, other := range p.versions[v.Key] {
-		below := other.Live() && version.Stable(other.Version) && other.SortKey < v.SortKey
-		if below && (previous == nil || other.SortKey > previous.SortKey) {
-			previous = other
-		}
-	}
-	if previous == nil || version.MayBreak(previous.Version, v.Version) {
-		return nil, nil
-	}
-	// This runs under the head lock, so a small request must not buy much of it.
-	if sub.compared += previous.Size - v.Size; sub.compared > maxComparedBytes {
-		return nil, policy.TooLarge("size of the earlier versions that one batch is compared with", "4 MiB beyond its own")
-	}
-	if sub.steps > maxComparedSteps {
-		return nil, policy.TooLarge("work of comparing one batch's schemas with earlier versions", "5 million steps")
-	}
-	changes, steps := diff.CompareCounting(previous.Body, v.Body)
-	sub.steps += steps
-	for _, change := range changes.Changes {
-		effect := "breaks"
-		if change.Uncertain {
-			effect = "could break"
-		}
-		if change.Breaking {
-			warnings = append(warnings, wire.Warning{
-				Code: wire.WarnBreakingChange, Path: change.Path,
-				Message: fmt.Sprintf("%s, which %s callers of %s without a major bump", change.Message, effect, previous.Version),
-			})
-		}
-	}
-	return warnings, nil
 }
 
 func (p *plan) save(tx *db.ChangeTx) {

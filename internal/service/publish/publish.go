@@ -1,8 +1,9 @@
-// Package publish takes descriptors into the registry. A publish passes three steps:
+// Package publish takes descriptors into the registry. A publish passes four steps:
 //
 //  1. admit.go checks each descriptor by itself, and its proof. No transaction is open yet.
-//  2. queue.go queues it, so that concurrent publishes share a commit.
-//  3. commit.go, under the head lock, judges it against what is stored, and saves it.
+//  2. compare.go finds the changes that break callers of earlier versions, still with no lock.
+//  3. queue.go queues it, so that concurrent publishes share a commit.
+//  4. commit.go, under the head lock, judges it against what is stored, and saves it.
 package publish
 
 import (
@@ -35,7 +36,7 @@ type Service struct {
 	trust *trust.Service
 
 	submissions chan *submission
-	// heavy has a place a core for admitting a large descriptor, which can take tens of megabytes.
+	// heavy has a place a core for admitting or comparing a descriptor, which can take tens of megabytes.
 	heavy chan struct{}
 	// batches has two places, so that one batch is checked, on every core, while another is committed.
 	batches chan struct{}
@@ -56,6 +57,12 @@ func New(database *db.DB, edition skill.Edition, rules Rules, proofs *trust.Serv
 		commitInGroups(ctx, svc.submissions, func(group []*submission) error { return svc.commit(ctx, group) })
 	})
 	return svc
+}
+
+func (svc *Service) whileHeavy(work func()) {
+	svc.heavy <- struct{}{}
+	defer func() { <-svc.heavy }()
+	work()
 }
 
 // Close stops committing. Call it when no publish is left.
@@ -92,6 +99,11 @@ type submission struct {
 	items []*item // those that passed admission
 	err   error   // what failed them all
 	done  chan struct{}
+	// A rehearsal leaves the stored bodies that it read, by digest, and the comparisons that it foresaw.
+	rehearsal   bool
+	bodies      map[string][]byte
+	comparisons map[digests]*comparison
+	foreseen    []*comparison // the same, in order
 	// compared is how many more bytes it has been compared with than it has itself.
 	compared int
 	// steps is the work that has gone into comparing its schemas.
@@ -112,6 +124,9 @@ func (svc *Service) Publish(ctx context.Context, s auth.Session, options Options
 	}
 	sub := &submission{caller: s.Caller, Options: options, done: make(chan struct{})}
 	outcomes, err := svc.admit(ctx, sub, descriptors)
+	if err == nil && sub.mayUpdate(s.Catalog()) {
+		err = svc.rehearse(ctx, sub)
+	}
 	switch {
 	case err != nil || len(sub.items) == 0:
 		return outcomes, err

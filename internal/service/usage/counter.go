@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,8 +18,10 @@ import (
 )
 
 const (
-	// flushInterval is how far counts lag, and how much of them a crash loses.
+	// Counts are stored after flushInterval or, as the database's work follows the number of rows and not
+	// of fetches, after busyInterval if they fill more than one statement. A crash loses that much.
 	flushInterval = 10 * time.Second
+	busyInterval  = 25 * time.Second
 	rowsAtOnce    = 5000
 )
 
@@ -43,7 +46,7 @@ func Start(database *db.DB, log *slog.Logger) *Counter {
 	var flusher sync.WaitGroup
 	flusher.Go(func() {
 		for more := true; more; {
-			more = jobs.Pause(ctx, flushInterval)
+			more = jobs.Pause(ctx, flushInterval) && (!c.busy() || jobs.Pause(ctx, busyInterval-flushInterval))
 			if err := c.Flush(context.WithoutCancel(ctx)); err != nil && !errors.Is(err, db.ErrUnavailable) {
 				log.Error("background request failed", "job", "store usage", "error", err)
 			}
@@ -58,6 +61,12 @@ func Start(database *db.DB, log *slog.Logger) *Counter {
 
 // Close stores what is left.
 func (c *Counter) Close() { c.stop() }
+
+func (c *Counter) busy() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.fetches) > rowsAtOnce
+}
 
 // Fetched counts one fetch of a version of the skill with a key.
 func (c *Counter) Fetched(key, version string) { c.add(release{key, version}, 1) }
@@ -93,7 +102,9 @@ func (c *Counter) Flush(ctx context.Context) (err error) {
 		}
 		return err == nil
 	}
-	for some := range slices.Chunk(slices.Collect(maps.Keys(fetches)), rowsAtOnce) {
+	// In order, so that one statement's rows lie together.
+	inOrder := slices.SortedFunc(maps.Keys(fetches), func(a, b release) int { return strings.Compare(a.key, b.key) })
+	for some := range slices.Chunk(inOrder, rowsAtOnce) {
 		counts := make([]db.FetchCount, len(some))
 		for i, r := range some {
 			counts[i] = db.FetchCount{Key: r.key, SortKey: version.Key(r.version), Count: fetches[r]}

@@ -29,7 +29,7 @@ func Stats(ctx context.Context, s auth.Session, id string, days int) (*wire.Stat
 	}
 	stats := &wire.Stats{Days: []wire.DayStats{}, Versions: []wire.VersionStats{}}
 	return stats, s.Read(ctx, func(tx *db.Tx) error {
-		h, err := history.ReadVisible(tx, s, id)
+		h, err := history.ReadVisible(tx, s, id, db.Window{}, nil)
 		if err != nil {
 			return err
 		}

@@ -84,7 +84,7 @@ func (svc *Service) messageFor(tx *db.Tx, hook db.Webhook, e db.Event) (*message
 	if e.Type == wire.WebhookTest {
 		return &message{Event: wire.Event{Type: e.Type, Timestamp: e.At, Data: wire.EventData{ID: hook.ID, Account: hook.Account}}}, nil
 	}
-	stored, err := tx.History(e.Key, "")
+	stored, err := tx.History(e.Key, db.Window{})
 	if err != nil {
 		return nil, err
 	}

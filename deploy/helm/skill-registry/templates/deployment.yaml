@@ -45,7 +45,7 @@ spec:
             - {name: metrics, containerPort: {{ .Values.metrics.port }}}
             {{- end }}
           startupProbe:
-            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
+            httpGet: {path: /readyz, port: http, scheme: {{ $scheme }}}
             periodSeconds: 2
             failureThreshold: {{ div .Values.startupSeconds 2 }}
           # /healthz ignores the database, because a restart would not bring that back.

@@ -1061,6 +1061,26 @@ export interface components {
         Descriptor: {
             [key: string]: unknown;
         };
+        /** @enum {string} */
+        CapabilityType: "plugin" | "api" | "knowledge" | "task";
+        /** @enum {string} */
+        Access: "public" | "restricted" | "private";
+        /** @enum {string} */
+        AuthType: "api_key" | "oauth2" | "custom" | "none";
+        /**
+         * @description A deprecated version stays listed. A yanked one is served only by its exact version. Only those and `active` can be set. Pending and rejected versions are seen only by their owner and moderators. `blocked` comes only with a descriptor that a moderator fetches.
+         * @enum {string}
+         */
+        Status: "active" | "deprecated" | "yanked" | "pending" | "rejected" | "blocked";
+        /**
+         * @description `read`: see own and granted private skills. `publish`: publish, deprecate, yank, see own skills. `manage`: the account's tokens, identities, grants, domains, sources, webhooks, deletions and audit. `moderate`: see, review and block every account's skills. `admin`: all, for every account.
+         * @enum {string}
+         */
+        Scope: "read" | "publish" | "manage" | "moderate" | "admin";
+        Protocol: {
+            version: string;
+            changelog_url?: string;
+        };
         /** @description A stored descriptor, with its fields. Its digest and its proof are of the bytes that were sent, which encoding it again may change. */
         SkillDescriptor: {
             protocol: components["schemas"]["Protocol"];
@@ -1158,26 +1178,6 @@ export interface components {
             issued_at: string;
             expires_at: string;
             jws: string;
-        };
-        /** @enum {string} */
-        CapabilityType: "plugin" | "api" | "knowledge" | "task";
-        /** @enum {string} */
-        Access: "public" | "restricted" | "private";
-        /** @enum {string} */
-        AuthType: "api_key" | "oauth2" | "custom" | "none";
-        /**
-         * @description A deprecated version stays listed. A yanked one is served only by its exact version. Only those and `active` can be set. Pending and rejected versions are seen only by their owner and moderators. `blocked` comes only with a descriptor that a moderator fetches.
-         * @enum {string}
-         */
-        Status: "active" | "deprecated" | "yanked" | "pending" | "rejected" | "blocked";
-        /**
-         * @description `read`: see own and granted private skills. `publish`: publish, deprecate, yank, see own skills. `manage`: the account's tokens, identities, grants, domains, sources, webhooks, deletions and audit. `moderate`: see, review and block every account's skills. `admin`: all, for every account.
-         * @enum {string}
-         */
-        Scope: "read" | "publish" | "manage" | "moderate" | "admin";
-        Protocol: {
-            version: string;
-            changelog_url?: string;
         };
         /**
          * @description The protocol's index.

@@ -1,0 +1,111 @@
+package catalog
+
+import (
+	"iter"
+	"sort"
+
+	"github.com/google/btree"
+
+	"github.com/skillregistry/skill-registry/internal/search"
+	"github.com/skillregistry/skill-registry/policy"
+)
+
+// A match is the documents that a caller sees and a filter passes.
+type match struct {
+	view *search.Scope
+	*selection
+}
+
+func (m match) has(doc uint32) bool { return m.docs.Has(doc) && m.view.Visible().Has(doc) }
+
+func (m match) total() int {
+	if m.whole {
+		return m.view.Size()
+	}
+	return m.docs.Common(m.view.Visible())
+}
+
+// hit returns an item as the caller sees it, if it matches.
+func (m match) hit(it item) (Hit, bool) {
+	switch {
+	case m.has(it.doc):
+		return it.hit(it.doc, 0), true
+	case it.stub != it.doc && m.has(it.stub):
+		return it.hit(it.stub, 0), true
+	}
+	return Hit{}, false
+}
+
+func (it item) hit(doc uint32, score float32) Hit {
+	if doc != it.doc {
+		return Hit{Entry: it.entry, Sight: policy.Listed, Score: score}
+	}
+	return Hit{Entry: it.entry, Sight: policy.Readable, Score: score}
+}
+
+// walk yields the matches from a key on, in order of key. With a frozen tree it needs no lock.
+func (m match) walk(order *btree.BTreeG[item], from string) iter.Seq[Hit] {
+	return func(yield func(Hit) bool) {
+		order.AscendGreaterOrEqual(item{key: from}, func(it item) bool {
+			hit, ok := m.hit(it)
+			return !ok || yield(hit)
+		})
+	}
+}
+
+// page returns up to n matches from a key on. It walks the tree, unless they prove to be far apart in
+// it. Then it sorts the selection, which later pages and other callers use too.
+func (s *state) page(m match, from string, n int) []Hit {
+	const stepsForEach = 16
+	if n == 0 {
+		return nil
+	}
+	hits := make([]Hit, 0, n)
+	sorted, known := s.cache.orders.find(m.selection)
+	if !known {
+		steps := stepsForEach * n
+		s.order.AscendGreaterOrEqual(item{key: from}, func(it item) bool {
+			if hit, ok := m.hit(it); ok {
+				hits = append(hits, hit)
+			}
+			steps--
+			return len(hits) < n && steps > 0
+		})
+		if len(hits) == n || steps > 0 {
+			return hits
+		}
+		hits, sorted = hits[:0], s.cache.orders.get(m.selection, 4*m.size+s.setBytes(), func() []uint32 { return s.sort(m.selection) })
+	}
+	first := 0
+	if from != "" {
+		first = sort.Search(len(sorted), func(i int) bool { return s.byDoc.At(sorted[i]).Key >= from })
+	}
+	for _, doc := range sorted[first:] {
+		if m.view.Visible().Has(doc) {
+			if hits = append(hits, s.byDoc.At(doc).item().hit(doc, 0)); len(hits) == n {
+				break
+			}
+		}
+	}
+	return hits
+}
+
+// sort returns a selection's documents in order of key.
+func (s *state) sort(sel *selection) []uint32 {
+	sorted := make([]uint32, 0, sel.size)
+	if sel.size*128 < len(s.byKey) { // so few that comparing them is quicker than passing all the others
+		sorted = sel.docs.AppendTo(sorted)
+		sort.Slice(sorted, func(a, b int) bool { return s.byDoc.At(sorted[a]).Key < s.byDoc.At(sorted[b]).Key })
+		return sorted
+	}
+	s.order.Ascend(func(it item) bool {
+		if sel.docs.Has(it.doc) {
+			sorted = append(sorted, it.doc)
+		}
+		if it.stub != it.doc && sel.docs.Has(it.stub) {
+			sorted = append(sorted, it.stub)
+		}
+		return len(sorted) < sel.size
+	})
+	return sorted
+}

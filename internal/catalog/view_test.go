@@ -1,0 +1,90 @@
+package catalog
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/skillregistry/skill-registry/internal/db"
+	"github.com/skillregistry/skill-registry/internal/proptest"
+	"github.com/skillregistry/skill-registry/policy"
+	"github.com/skillregistry/skill-registry/skill"
+	"github.com/skillregistry/skill-registry/wire"
+)
+
+// However views, selections and orders are shared and forgotten, each caller pages through just what the policy gives it.
+func TestSharedPiecesGiveEachCallerItsOwnView(t *testing.T) {
+	// Owners of very different sizes, each in one stretch of the order, take every way of adding and of paging.
+	sizes := map[string]int{"a": 2, "m": 500, "q": 1, "z": 40}
+	owners := []string{"a", "m", "q", "z"}
+	proptest.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		var rows []db.SkillVersion
+		for _, owner := range owners {
+			for n := range sizes[owner] {
+				rows = append(rows, rowOf(fmt.Sprintf("%s%03d", owner, n), wire.Active, skill.AccessLevels()[random.IntN(3)], owner))
+			}
+		}
+		filed := slices.Clone(rows)
+		random.Shuffle(len(filed), func(i, j int) { filed[i], filed[j] = filed[j], filed[i] })
+		c := catalogOf(filed...)
+		for range 2 {
+			accounts, grants := map[string]*db.Access{}, []wire.Grant{}
+			for _, owner := range owners {
+				accounts[owner] = &db.Access{Credentials: []db.Credential{{Owned: db.Owned{ID: owner}}}}
+			}
+			for _, grantee := range append([]string{wire.Everyone}, owners...) {
+				row := rows[[]int{0, 2, 502, 503}[random.IntN(4)]]
+				g := db.Grant{Owned: db.Owned{ID: grantee, Account: row.Account}, Grantee: grantee, Skill: []string{"", row.ID}[random.IntN(2)]}
+				accounts[row.Account].Grants, grants = append(accounts[row.Account].Grants, g), append(grants, g.Wire())
+			}
+			c.apply(&db.Update{Accounts: accounts}, nil)
+			c.state.cache.views.room = 3 * c.state.setBytes()
+			for range 12 {
+				var caller policy.Caller
+				if i := random.IntN(5); i < len(owners) {
+					caller = policy.Caller{Account: owners[i], Credential: owners[i], Scopes: []wire.Scope{wire.Scopes()[random.IntN(5)]}}
+				}
+				q := &Query{Filter: Filter{Accounts: owners[random.IntN(4):][:random.IntN(2)]}, Limit: []int{2, 30, 0}[random.IntN(3)]}
+				var got, want []string
+				for _, row := range rows {
+					sight := policy.SightOf(skill.Signed, caller.Reach(grants).Covers(row.Account, row.Key), row.Access)
+					if _, looked, _ := c.Lookup(caller, row.Key); looked != sight {
+						t.Fatalf("%v has the sight %d of %s, want %d", caller, looked, row.ID, sight)
+					}
+					if sight != policy.Hidden && (len(q.Accounts) == 0 || q.Accounts[0] == row.Account) {
+						want = append(want, fmt.Sprint(row.ID, " ", sight))
+					}
+				}
+				for more := true; more; more = q.After != nil {
+					page, err := c.List(caller, q)
+					if err != nil || page.Total != len(want) {
+						t.Fatalf("%v gets a total of %d, want %d (%v)", caller, page.Total, len(want), err)
+					}
+					for hit := range page.Hits {
+						got = append(got, fmt.Sprint(hit.ID(), " ", hit.Sight))
+					}
+					q.After = page.Next
+				}
+				if !slices.Equal(got, want) {
+					t.Fatalf("%v with %+v gets\n%v, want\n%v", caller, q, got, want)
+				}
+			}
+		}
+	})
+}
+
+func TestAMemoStaysWithinItsRoom(t *testing.T) {
+	m := memo[int, int]{room: 100}
+	for key := range 1000 {
+		if got := m.get(key, 10, func() int { return -key }); got != -key || len(m.values) > 10 {
+			t.Fatalf("got %d for %d, with %d values kept", got, key, len(m.values))
+		}
+	}
+	if len(m.values) != 10 {
+		t.Errorf("%d values are kept, want 10", len(m.values))
+	}
+}
