@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -49,6 +50,28 @@ func TestFetchesAreCountedOverReplicasAndDays(t *testing.T) {
 
 	acme.do("DELETE", "/skills/acme/a", nil).is(204)
 	same(t, "counts after an erasure", w.sql(`SELECT key FROM fetches`))
+}
+
+func TestCountsOfManySkillsAreTheSameInBatchesAndOnceFolded(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	eventually(t, "the first tidying is over", func() bool { return len(w.sql(`SELECT kind FROM jobs WHERE kind = 'tidy' AND run_at > now()`)) == 1 })
+	w.admin.batch(descriptor("s1", "1.0.0"), descriptor("s1", "2.0.0"))
+	for _, others := range []int{1000, 0, 1000} {
+		for n := range others {
+			w.Service.Usage.Fetched(fmt.Sprint("other", n), "1.0.0")
+		}
+		w.stranger.get("/skills/s1").is(200)
+		w.storeUsage()
+	}
+	for _, batches := range []string{"true", "false"} {
+		same(t, "are there batches", w.sql(`SELECT (count(*) > 0)::text FROM fetch_batches`), batches)
+		w.stranger.get("/skills/s1/-/stats").has("/total", "3", "/versions/0/version", "2.0.0", "/versions/0/fetches", "3", "/versions/1", "")
+		if err := w.DB.FoldFetches(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	same(t, "all counts", w.sql(`SELECT sum(count)::text FROM fetches`), "2003")
 }
 
 func TestCountsOutlastAFailureToStoreThem(t *testing.T) {

@@ -89,7 +89,7 @@ CREATE TABLE deliveries (
 CREATE INDEX deliveries_webhook ON deliveries (webhook_id, at, id);
 CREATE INDEX deliveries_due ON deliveries (webhook_id, next_attempt_at, event_id) WHERE status = 'pending';
 
--- These two have no foreign keys, so that counting never waits for a change to what is counted.
+-- These three have no foreign keys, so that counting never waits for a change to what is counted.
 CREATE TABLE fetches (
     key      text COLLATE "C" NOT NULL,
     sort_key text COLLATE "C" NOT NULL,
@@ -98,6 +98,18 @@ CREATE TABLE fetches (
     PRIMARY KEY (key, sort_key, day)
 ) WITH (fillfactor = 45); -- a page has room to rewrite all of its rows, so that no index need change
 CREATE INDEX fetches_day ON fetches (day);
+
+-- Counts of very many versions are first stored in a few rows, and later added to fetches.
+CREATE TABLE fetch_batches (
+    shard     integer NOT NULL,
+    day       date NOT NULL,
+    keys      text[] NOT NULL,
+    sort_keys text[] NOT NULL,
+    counts    bigint[] NOT NULL
+);
+-- Compressing them would cost more than the few minutes that they are kept for.
+ALTER TABLE fetch_batches ALTER keys SET STORAGE EXTERNAL, ALTER sort_keys SET STORAGE EXTERNAL, ALTER counts SET STORAGE EXTERNAL;
+CREATE INDEX fetch_batches_shard ON fetch_batches (shard);
 
 CREATE TABLE credential_uses (
     credential text COLLATE "C" PRIMARY KEY,

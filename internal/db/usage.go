@@ -2,6 +2,7 @@ package db
 
 import (
 	"context"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"time"
@@ -13,18 +14,71 @@ type FetchCount struct {
 	Count        int64
 }
 
+const (
+	// mostDirectCounts is how many counts are worth a row each, every few seconds.
+	mostDirectCounts = 500
+	// fetchShards divides batches, so that one skill's statistics read few counts of others. It is stored: never change it.
+	fetchShards = 256
+)
+
+func shardOf(key string) int { return int(crc32.ChecksumIEEE([]byte(key)) % fetchShards) }
+
+// addToFetches ends an INSERT INTO fetches AS f. Writers lock rows in one order, so that they can't deadlock.
+const addToFetches = ` ORDER BY 1, 2, 3 ON CONFLICT (key, sort_key, day) DO UPDATE SET count = f.count + excluded.count`
+
 // AddFetches adds to today's counts. Those of a version that was erased meanwhile are never read.
 func (tx *Tx) AddFetches(counts []FetchCount) {
-	// Replicas lock rows in one order, here and below, so that they can't deadlock.
-	tx.exec(`
-		INSERT INTO fetches AS f (key, sort_key, day, count)
-		SELECT key, sort_key, current_date, count FROM unnest($1::text[], $2::text[], $3::bigint[]) AS n (key, sort_key, count)
-		ORDER BY key, sort_key
-		ON CONFLICT (key, sort_key, day) DO UPDATE SET count = f.count + excluded.count`,
-		column(counts, func(c FetchCount) string { return c.Key }),
-		column(counts, func(c FetchCount) string { return c.SortKey }),
-		column(counts, func(c FetchCount) int64 { return c.Count }))
+	add := func(counts []FetchCount, sql string, args ...any) {
+		tx.exec(sql, append([]any{
+			column(counts, func(c FetchCount) string { return c.Key }),
+			column(counts, func(c FetchCount) string { return c.SortKey }),
+			column(counts, func(c FetchCount) int64 { return c.Count }),
+		}, args...)...)
+	}
+	if len(counts) <= mostDirectCounts {
+		add(counts, `
+			INSERT INTO fetches AS f (key, sort_key, day, count)
+			SELECT key, sort_key, current_date, count
+			FROM unnest($1::text[], $2::text[], $3::bigint[]) AS n (key, sort_key, count)`+addToFetches)
+		return
+	}
+	shards := map[int][]FetchCount{}
+	for _, c := range counts {
+		shard := shardOf(c.Key)
+		shards[shard] = append(shards[shard], c)
+	}
+	for shard, counts := range shards {
+		add(counts, `INSERT INTO fetch_batches (keys, sort_keys, counts, shard, day) VALUES ($1, $2, $3, $4, current_date)`, shard)
+	}
 }
+
+// FoldFetches moves the counts of every batch into their own rows, a shard at a time.
+func (d *DB) FoldFetches(ctx context.Context) error {
+	var shards []int
+	err := d.Read(ctx, func(tx *Tx) (err error) {
+		shards, err = queryColumn[int](tx, `SELECT DISTINCT shard FROM fetch_batches`)
+		return err
+	})
+	for _, shard := range shards {
+		if err == nil {
+			err = d.Save(ctx, func(tx *Tx) {
+				tx.exec(`
+					WITH taken AS (DELETE FROM fetch_batches WHERE shard = $1 RETURNING day, keys, sort_keys, counts)
+					INSERT INTO fetches AS f (key, sort_key, day, count)
+					SELECT key, sort_key, day, sum(count) FROM taken, unnest(keys, sort_keys, counts) AS n (key, sort_key, count)
+					GROUP BY 1, 2, 3`+addToFetches, shard)
+			})
+		}
+	}
+	return err
+}
+
+// counted is the counts of the skill $1, whose shard is $4, for the versions in $2.
+const counted = `(
+	SELECT sort_key, day, count FROM fetches WHERE key = $1 AND sort_key = ANY ($2)
+	UNION ALL
+	SELECT sort_key COLLATE "C", day, count FROM fetch_batches, unnest(keys, sort_keys, counts) AS n (key, sort_key, count)
+	WHERE shard = $4 AND key = $1 AND sort_key = ANY ($2)) f`
 
 // SaveCredentialUses stores when credentials, given by their ids, were used, unless a later use is known.
 func (tx *Tx) SaveCredentialUses(uses map[string]time.Time) {
@@ -44,8 +98,8 @@ type DayFetches struct {
 // FetchesByDay sums the fetches of some versions of a skill over the last days, oldest first.
 func (tx *Tx) FetchesByDay(key string, sortKeys []string, days int) ([]DayFetches, error) {
 	return queryRows[DayFetches](tx, `
-		SELECT to_char(day, 'YYYY-MM-DD') AS date, sum(count)::bigint AS fetches FROM fetches
-		WHERE key = $1 AND sort_key = ANY ($2) AND day > current_date - $3::int GROUP BY day ORDER BY day`, key, sortKeys, days)
+		SELECT to_char(day, 'YYYY-MM-DD') AS date, sum(count)::bigint AS fetches FROM `+counted+`
+		WHERE day > current_date - $3::int GROUP BY day ORDER BY day`, key, sortKeys, days, shardOf(key))
 }
 
 // A VersionFetches is the recent fetches of one version.
@@ -61,7 +115,7 @@ func (tx *Tx) FetchesByVersion(key string, sortKeys []string, days int) ([]Versi
 		SELECT (SELECT version FROM versions WHERE key = $1 AND sort_key = f.sort_key),
 			coalesce(sum(count) FILTER (WHERE day > current_date - $3::int), 0)::bigint AS fetches,
 			to_char(max(day), 'YYYY-MM-DD') AS last_fetched
-		FROM fetches f WHERE key = $1 AND sort_key = ANY ($2) GROUP BY sort_key ORDER BY sort_key DESC`, key, sortKeys, days)
+		FROM `+counted+` GROUP BY sort_key ORDER BY sort_key DESC`, key, sortKeys, days, shardOf(key))
 }
 
 // PruneFetches drops some of the counts that are older than keep, and reports whether there were any.

@@ -8,7 +8,6 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -18,11 +17,10 @@ import (
 )
 
 const (
-	// Counts are stored after flushInterval or, as the database's work follows the number of rows and not
-	// of fetches, after busyInterval if they fill more than one statement. A crash loses that much.
+	// flushInterval is how far counts lag, and how much of them a crash loses.
 	flushInterval = 10 * time.Second
-	busyInterval  = 25 * time.Second
-	rowsAtOnce    = 5000
+	// countsAtOnce bounds a transaction, and the memory that it takes.
+	countsAtOnce = 20_000
 )
 
 // A Counter holds what one replica has not stored yet. That is at most one number for each version and each credential.
@@ -46,7 +44,7 @@ func Start(database *db.DB, log *slog.Logger) *Counter {
 	var flusher sync.WaitGroup
 	flusher.Go(func() {
 		for more := true; more; {
-			more = jobs.Pause(ctx, flushInterval) && (!c.busy() || jobs.Pause(ctx, busyInterval-flushInterval))
+			more = jobs.Pause(ctx, flushInterval)
 			if err := c.Flush(context.WithoutCancel(ctx)); err != nil && !errors.Is(err, db.ErrUnavailable) {
 				log.Error("background request failed", "job", "store usage", "error", err)
 			}
@@ -61,12 +59,6 @@ func Start(database *db.DB, log *slog.Logger) *Counter {
 
 // Close stores what is left.
 func (c *Counter) Close() { c.stop() }
-
-func (c *Counter) busy() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return len(c.fetches) > rowsAtOnce
-}
 
 // Fetched counts one fetch of a version of the skill with a key.
 func (c *Counter) Fetched(key, version string) { c.add(release{key, version}, 1) }
@@ -92,7 +84,7 @@ func (c *Counter) Flush(ctx context.Context) (err error) {
 	defer c.flushing.Unlock()
 	c.mu.Lock()
 	fetches, uses := c.fetches, c.uses
-	c.fetches, c.uses = make(map[release]int64, len(fetches)), map[string]time.Time{}
+	c.fetches, c.uses = map[release]int64{}, map[string]time.Time{}
 	c.mu.Unlock()
 
 	// store does nothing after a failure, and reports whether it stored.
@@ -102,12 +94,14 @@ func (c *Counter) Flush(ctx context.Context) (err error) {
 		}
 		return err == nil
 	}
-	// In order, so that one statement's rows lie together.
-	inOrder := slices.SortedFunc(maps.Keys(fetches), func(a, b release) int { return strings.Compare(a.key, b.key) })
-	for some := range slices.Chunk(inOrder, rowsAtOnce) {
+	sortKeys := map[string]string{} // by version, of which few differ
+	for some := range slices.Chunk(slices.Collect(maps.Keys(fetches)), countsAtOnce) {
 		counts := make([]db.FetchCount, len(some))
 		for i, r := range some {
-			counts[i] = db.FetchCount{Key: r.key, SortKey: version.Key(r.version), Count: fetches[r]}
+			if sortKeys[r.version] == "" {
+				sortKeys[r.version] = version.Key(r.version)
+			}
+			counts[i] = db.FetchCount{Key: r.key, SortKey: sortKeys[r.version], Count: fetches[r]}
 		}
 		if !store(func(tx *db.Tx) { tx.AddFetches(counts) }) {
 			for _, r := range some {
