@@ -84,7 +84,12 @@ func TestPrivateSkillsLeaveNoTrace(t *testing.T) {
 			}
 			return replies
 		}
-		for _, route := range routes {
+		turn := rapid.IntRange(0, 3).Draw(t, "turn")
+		for i, route := range routes {
+			// Pages are slow and many, so a case takes every fourth of all but the main ones.
+			if isPage(route.Path) && i%4 != turn && !slices.Contains([]string{"/", "/mcp", "/ui/skills/*"}, route.Path) {
+				continue
+			}
 			for _, ask := range asker.questions(t, route) {
 				// What was created is read in both ways, and deleted again.
 				if r := compare(route.Method, [2]question{ask, ask}); r[0].status == http.StatusCreated {
