@@ -104,7 +104,7 @@ func Open(ctx context.Context, database *db.DB, o Options) (*Service, error) {
 		s.health = health.Start(database, s.catalog, o.Outbound, s.queue, o.ProbeInterval)
 	}
 	s.Discover = discover.New(s.meaning, s.Usage, s.health != nil)
-	s.Publisher = publish.New(database, o.Edition, o.Rules, trust.New(database, o.Edition, o.Outbound, s.queue))
+	s.Publisher = publish.New(database, o.Edition, o.Rules, trust.New(database, o.Edition, o.Outbound, s.queue), s.catalog.Lists)
 	s.Domains = domains.New(s.Auth, o.Outbound, s.queue)
 	s.Sources = sources.New(s.Auth, s.Publisher, o.Outbound, s.queue, o.Log)
 	s.Webhooks = webhooks.New(database, o.Edition, o.Outbound, s.queue)

@@ -13,7 +13,10 @@ import (
 
 func TestTwoBatchesAreWorkedOnAtOnce(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		svc := &Service{edition: skill.Standard, submissions: make(chan *submission), batches: make(chan struct{}, 2)}
+		svc := &Service{
+			edition: skill.Standard, listed: func(string) bool { return false },
+			submissions: make(chan *submission), batches: make(chan struct{}, 2),
+		}
 		session := auth.Session{Caller: policy.Caller{Account: "acme", Scopes: []wire.Scope{wire.ScopePublish}}}
 		batch := func() error {
 			_, err := svc.Batch(t.Context(), session, Options{}, []byte(`{"protocol":{"version":"1.0.0"},"id":"a","name":"A",`+

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/skillregistry/skill-registry/internal/catalog"
 	"github.com/skillregistry/skill-registry/internal/db"
 	"github.com/skillregistry/skill-registry/internal/diff"
 	"github.com/skillregistry/skill-registry/internal/version"
@@ -35,12 +34,12 @@ type comparison struct {
 type digests struct{ previous, next string }
 
 // mayUpdate guesses whether a submission has a version of a skill that has one already. A wrong guess only costs time.
-func (sub *submission) mayUpdate(c *catalog.Catalog) bool {
+func (sub *submission) mayUpdate(listed func(key string) bool) bool {
 	seen := map[string]bool{}
 	return slices.ContainsFunc(sub.items, func(it *item) bool {
 		again := seen[it.version.Key]
 		seen[it.version.Key] = true
-		return again || c.Lists(it.version.Key)
+		return again || listed(it.version.Key)
 	})
 }
 

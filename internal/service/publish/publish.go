@@ -34,6 +34,8 @@ type Service struct {
 	edition skill.Edition
 	Rules
 	trust *trust.Service
+	// listed says whether the catalog has a skill with a key.
+	listed func(key string) bool
 
 	submissions chan *submission
 	// heavy has a place a core for admitting or comparing a descriptor, which can take tens of megabytes.
@@ -46,9 +48,9 @@ type Service struct {
 }
 
 // New returns a Service, which commits until Close.
-func New(database *db.DB, edition skill.Edition, rules Rules, proofs *trust.Service) *Service {
+func New(database *db.DB, edition skill.Edition, rules Rules, proofs *trust.Service, listed func(key string) bool) *Service {
 	svc := &Service{
-		db: database, edition: edition, Rules: rules, trust: proofs,
+		db: database, edition: edition, Rules: rules, trust: proofs, listed: listed,
 		submissions: make(chan *submission), heavy: make(chan struct{}, runtime.GOMAXPROCS(0)), batches: make(chan struct{}, 2),
 	}
 	ctx, stop := context.WithCancel(context.Background())
@@ -124,7 +126,7 @@ func (svc *Service) Publish(ctx context.Context, s auth.Session, options Options
 	}
 	sub := &submission{caller: s.Caller, Options: options, done: make(chan struct{})}
 	outcomes, err := svc.admit(ctx, sub, descriptors)
-	if err == nil && sub.mayUpdate(s.Catalog()) {
+	if err == nil && sub.mayUpdate(svc.listed) {
 		err = svc.rehearse(ctx, sub)
 	}
 	switch {
