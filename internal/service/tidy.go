@@ -35,7 +35,8 @@ func tidy(database *db.DB, auditRetention time.Duration) jobs.Handler {
 			result.Again = min(tidyInterval, auditRetention)
 		}
 		return result, errors.Join(
-			database.PruneChanges(ctx, logRetention), database.TidyKeyDocuments(ctx), database.EnqueueMissing(ctx), database.FoldFetches(ctx),
+			database.PruneChanges(ctx, logRetention), database.TidyKeyDocuments(ctx),
+			database.EnqueueMissing(ctx), database.FoldFetches(ctx),
 			pruneAll(database.PruneEvents, logRetention), pruneAll(database.PruneFetches, usage.Retention),
 			pruneAll(database.PruneSessions, sessionRetention), pruneAll(database.PruneDeviceLogins, codeRetention),
 			pruneAll(database.PruneAudit, auditRetention))
