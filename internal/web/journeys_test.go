@@ -10,6 +10,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/skillregistry/skill-registry/client"
+	"github.com/skillregistry/skill-registry/internal/server"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
@@ -86,4 +88,34 @@ func TestBrowserDrawsTheConsoleWithAnyText(t *testing.T) {
 		b.open(path)
 		b.checkDrawing()
 	}
+}
+
+func TestBrowserKeepsWhatWasTypedWhenTheSessionHasEnded(t *testing.T) {
+	r := start(t, func(c *server.Config) { c.RequireSignIn = true })
+	b := launch(t, r)
+	b.expected = "status of 401"
+	send := func(path, field, button string) {
+		t.Helper()
+		token := must(r.admin.CreateToken(t.Context(), "admin", wire.NewToken{Name: "web", Scopes: []wire.Scope{wire.ScopeAdmin}}))(t)
+		b.signIn(token.Token)
+		b.open(path)
+		b.do(typeInto(field, "my-own-words"))
+		if err := r.admin.RevokeToken(t.Context(), "admin", token.ID, client.RevokeOptions{}); err != nil {
+			t.Fatal(err)
+		}
+		b.do(click(button), chromedp.Poll[chromedp.Void](`document.activeElement.id == "refusal"`))
+		b.sees("#refusal", "Your session has ended")
+		b.sees("#refusal a[target=_blank]", "Sign in")
+		b.checkDrawing()
+		if got := eval[string](b, fmt.Sprintf("document.querySelector(%q).value", field)); got != "my-own-words" {
+			t.Errorf("%s now holds %q", path, got)
+		}
+	}
+	send("/ui/validate", "#descriptor", "#check")
+	send(console+"/new-account", "#name", "#submit")
+
+	// A sign-in in another tab gives this one its cookie too.
+	eval[chromedp.Void](b, fmt.Sprintf(`fetch("/ui/sign-in", {method: "POST", body: new URLSearchParams({token: %q})}).then(() => {})`, r.AdminToken))
+	b.follow("#submit")
+	b.sees("main", "The account was created", "my-own-words")
 }
