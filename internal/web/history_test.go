@@ -37,12 +37,39 @@ func firefoxTab(t *testing.T, r *registry) tab {
 	return tab{t, r.URL, launchFirefox(t).evaluate}
 }
 
-// do runs a statement, and waits until the page that it leads to shows a phrase.
+// do runs a statement, and waits until the page, or the one that it leads to, shows a phrase.
 func (b tab) do(statement, phrase string) {
 	b.t.Helper()
-	// If a page goes before its script has answered, Firefox runs that again in the next one.
-	const once = `(() => { if (String(performance.timeOrigin) == %q) { %s } return ""; })()`
-	_, _ = b.evaluate(fmt.Sprintf(once, must(b.evaluate("String(performance.timeOrigin)"))(b.t), statement)) // it may fail as its page goes
+	b.run(statement)
+	b.await(statement, phrase)
+}
+
+// leave is do for a statement that leads to another page, so that the phrase doesn't count on this one.
+func (b tab) leave(statement, phrase string) {
+	b.t.Helper()
+	mark := b.run(statement)
+	eventually(b.t, func() error {
+		if now, err := b.evaluate(pageMark + ` ?? ""`); err != nil || now != mark {
+			return err
+		}
+		return fmt.Errorf("after %s, the page is still the same", statement)
+	})
+	b.await(statement, phrase)
+}
+
+const pageMark = "document.documentElement.dataset.mark"
+
+// run marks the page and runs a statement in it alone: if a page goes before its script has answered,
+// Firefox runs that again in the next one.
+func (b tab) run(statement string) (mark string) {
+	b.t.Helper()
+	mark = must(b.evaluate(pageMark + " = String(Math.random())"))(b.t)
+	_, _ = b.evaluate(fmt.Sprintf(`(() => { if (%s == %q) { %s } return ""; })()`, pageMark, mark, statement)) // it may fail as its page goes
+	return mark
+}
+
+func (b tab) await(statement, phrase string) {
+	b.t.Helper()
 	eventually(b.t, func() error {
 		if page := b.page(); !strings.Contains(page, phrase) {
 			return fmt.Errorf("after %s, the page doesn't show %q: %.600s", statement, phrase, page)
@@ -60,7 +87,7 @@ func (b tab) page() string {
 
 func (b tab) open(path, phrase string) {
 	b.t.Helper()
-	b.do(fmt.Sprintf("location.assign(%q)", b.url+path), phrase)
+	b.leave(fmt.Sprintf("location.assign(%q)", b.url+path), phrase)
 }
 
 func (b tab) click(selector, phrase string) {
@@ -71,7 +98,7 @@ func (b tab) click(selector, phrase string) {
 // back also checks what a cached page held at the moment of its return.
 func (b tab) back(phrase string, secrets ...string) {
 	b.t.Helper()
-	b.do("history.back()", phrase)
+	b.leave("history.back()", phrase)
 	held := b.page() + must(b.evaluate(`sessionStorage.getItem("restored") ?? ""`))(b.t)
 	for _, secret := range secrets {
 		if strings.Contains(held, secret) {
@@ -88,7 +115,7 @@ func (b tab) signIn(token string) {
 	b.t.Helper()
 	b.open("/?q=elsewhere", "No skill matches")
 	b.open("/ui/sign-in?next=/ui/accounts/admin", "Token")
-	b.do(fmt.Sprintf(`document.querySelector("#token").value = %q; document.querySelector("#enter").click()`, token), "Name of a/secret")
+	b.leave(fmt.Sprintf(`document.querySelector("#token").value = %q; document.querySelector("#enter").click()`, token), "Name of a/secret")
 	b.watchRestore()
 }
 
