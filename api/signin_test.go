@@ -220,7 +220,9 @@ func TestA401LeadsToTheIssuerWhoseAudienceIsAccepted(t *testing.T) {
 	t.Parallel()
 	const public, metadata = "https://skills.example", "/.well-known/oauth-protected-resource"
 	is, trusted := startIssuer(t)
-	w := start(t, trusted, func(c *server.Config) { c.PublicURL = public })
+	w := start(t, trusted, func(c *server.Config) {
+		c.PublicURL, c.OIDCIssuers = public, append([]string{"https://token.actions.example"}, c.OIDCIssuers...)
+	})
 	w.account("acme").trust(is, object{"sub": "job-7"}, "read")
 	for path, resource := range map[string]string{"/skills": "", "/mcp": "/mcp"} {
 		challenge := actor{w: w, token: "wrong"}.do("POST", path, "{}").is(401).header.Get("WWW-Authenticate")

@@ -25,28 +25,56 @@ const genericClaims = ` iss aud azp appid client_id cid tid exp iat nbf auth_tim
 	xms_edov verified_email idtyp azpacr appidacr acct ctry tenant_ctry allowed-origins
 	middle_name picture website gender birthdate address updated_at `
 
-// identifyingClaims returns the only claims that say whose job it is, for the CI services that anyone can
-// use, and nothing for other issuers. Who started a job doesn't say so, as a stranger's project can
-// run one when you comment or push there.
-func identifyingClaims(issuer string) []string {
+// A ciService is an issuer at which anyone can run jobs.
+type ciService struct {
+	// identifying are the only claims that say whose job it is. Who started a job doesn't say so, nor do their groups or the
+	// project that a merge request runs in, as a stranger's code can run when you comment, push or take a patch.
+	identifying string
+	// customSubject is set where each project chooses which claims make up its sub, as in "repo:acme/app:environment:live".
+	customSubject bool
+	hasPeople     bool // whether it signs people in too
+}
+
+func ciServiceAt(issuer string) (_ ciService, known bool) {
 	u, err := url.Parse(strings.ToLower(issuer))
 	if err != nil {
-		return nil
+		return ciService{}, false
 	}
-	var names string
 	switch host := u.Hostname(); {
 	case strings.HasPrefix(host, "token.actions."), u.Path == "/_services/token": // GitHub's, and a company's own GitHub
-		names = "repository_id repository_owner_id enterprise_id sub repository repository_owner enterprise workflow_ref"
-	case host == "gitlab.com", strings.HasPrefix(host, "gitlab."): // it signs people in too
-		names = `project_id namespace_id sub project_path namespace_path job_project_id job_namespace_id job_project_path job_namespace_path
-			email preferred_username groups groups_direct
+		const claims = "repository_id repository_owner_id enterprise_id repository repository_owner enterprise workflow_ref"
+		return ciService{identifying: claims, customSubject: true}, true
+	case strings.HasPrefix(host, "gitlab."):
+		const claims = `project_id namespace_id sub project_path namespace_path email preferred_username groups
 			https://gitlab.org/claims/groups/owner https://gitlab.org/claims/groups/maintainer https://gitlab.org/claims/groups/developer`
+		return ciService{identifying: claims, hasPeople: true}, true
 	case host == "agent.buildkite.com":
-		names = "pipeline_id organization_id cluster_id sub organization_slug"
+		return ciService{identifying: "pipeline_id organization_id cluster_id sub organization_slug"}, true
 	case host == "oidc.circleci.com":
-		names = "oidc.circleci.com/project-id oidc.circleci.com/org-id oidc.circleci.com/context-ids oidc.circleci.com/vcs-origin sub"
+		const claims = "oidc.circleci.com/project-id oidc.circleci.com/org-id oidc.circleci.com/context-ids oidc.circleci.com/vcs-origin sub"
+		return ciService{identifying: claims}, true
 	}
-	return strings.Fields(names)
+	return ciService{}, false
+}
+
+// OnlyForJobs reports whether an issuer is known to sign no person in.
+func OnlyForJobs(issuer string) bool {
+	service, known := ciServiceAt(issuer)
+	return known && !service.hasPeople
+}
+
+func (s ciService) identifies(claims map[string]string) bool {
+	names := slices.Collect(maps.Keys(claims))
+	if s.customSubject {
+		parts := strings.Split(claims["sub"], ":")
+		for i := 0; i+1 < len(parts); i += 2 {
+			if parts[i] == "repo" {
+				return true
+			}
+			names = append(names, parts[i])
+		}
+	}
+	return slices.ContainsFunc(strings.Fields(s.identifying), func(name string) bool { return slices.Contains(names, name) })
 }
 
 // verifiedBy names the claims by which an issuer says whether it has checked what a user typed.
@@ -66,8 +94,8 @@ func CheckIdentity(issuer string, claims map[string]string) error {
 	if err := CheckClaims(claims); err != nil {
 		return err
 	}
-	safe := identifyingClaims(issuer)
-	if len(safe) > 0 && !slices.ContainsFunc(safe, func(name string) bool { return claims[name] != "" }) {
+	if service, known := ciServiceAt(issuer); known && !service.identifies(claims) {
+		safe := strings.Fields(service.identifying)
 		return Invalid("/claims", "would match strangers' jobs at this issuer: add a claim that says whose job it is, such as "+safe[0],
 			safe, slices.Sorted(maps.Keys(claims)))
 	}

@@ -123,8 +123,12 @@ func (s *Service) Metadata(resource string) (*wire.ResourceMetadata, error) {
 	if s.issuers == nil {
 		return nil, skill.NewError(skill.CodeNotFound, "this registry trusts no issuer, so callers need one of its own tokens", nil)
 	}
+	// Clients take the first.
+	names := s.issuers.Names()
+	forPeople := slices.DeleteFunc(slices.Clone(names), policy.OnlyForJobs)
+	forJobs := slices.DeleteFunc(names, func(name string) bool { return !policy.OnlyForJobs(name) })
 	return &wire.ResourceMetadata{
-		Resource: resource, ResourceName: "Skill Registry", AuthorizationServers: s.issuers.Names(),
+		Resource: resource, ResourceName: "Skill Registry", AuthorizationServers: append(forPeople, forJobs...),
 		ScopesSupported: s.issuers.Scopes(), BearerMethods: []string{"header"},
 	}, nil
 }
