@@ -50,7 +50,8 @@ func TestFaultsAreToldWithTheirPlace(t *testing.T) {
 		bomb = append(bomb, "a"+string(n)+": &a"+string(n)+" ["+strings.Repeat("*a"+string(n-1)+",", 9)+"]")
 	}
 	for text, want := range map[string]string{
-		"{\n  \"a\": 1,\n}":         "api:3:1: invalid JSON",
+		"{\n  \"a\": 1,\n}":         "api:2:9: invalid JSON: a trailing comma",
+		"{\"a\": “b”}":              "api:1:7: invalid JSON: a curly quote",
 		"{\n  \"a\": [":             "api:2:9: invalid JSON",
 		"{}\n{}":                    "api:2:2: invalid JSON: more text",
 		"a: 1\nb:\n\t- c":           "api: invalid YAML: line 3",

@@ -63,11 +63,9 @@ func (f *file) parseJSON(warn func(error)) error {
 	dec := json.NewDecoder(bytes.NewReader(f.text))
 	dec.UseNumber()
 	err := dec.Decode(&f.root)
-	switch syntax, ok := errors.AsType[*json.SyntaxError](err); {
-	case ok:
-		return at(syntax.Offset-1, "invalid JSON: "+err.Error())
-	case err != nil:
-		return at(int64(len(f.text)), "invalid JSON: the document ends too soon")
+	if err != nil {
+		_, problem := jsondoc.Decode(f.text) // it refuses all that this does, and names the cause
+		return fmt.Errorf("%s:%d:%d: %s", f.name, problem.Line, problem.Column, problem.Message)
 	}
 	if _, err := dec.Token(); !errors.Is(err, io.EOF) {
 		return at(dec.InputOffset(), "invalid JSON: more text follows the document")

@@ -71,9 +71,9 @@ func ReadConfig(path string, env []string, log *bridge.Log) ([]Server, error) {
 		return nil, err
 	}
 	// Editors allow comments and trailing commas there. They become spaces, so places stay the same.
-	if text, err = hujson.Standardize(slices.Concat(jsondoc.UTF8(text), []byte("\n"))); err != nil {
-		place, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), ":") // the rest may quote a secret
-		return nil, fmt.Errorf("%s: %s: invalid JSON", path, place)
+	text = slices.Concat(jsondoc.UTF8(text), []byte("\n"))
+	if standard, err := hujson.Standardize(text); err == nil { // otherwise Decode names a cause, and quotes no secret
+		text = standard
 	}
 	tree, problem := jsondoc.Decode(text)
 	if problem != nil {

@@ -307,7 +307,7 @@ func TestAConfigurationFile(t *testing.T) {
 	if got := fmt.Sprint(source.List().Unreached); got != "[missing odd unset]" {
 		t.Errorf("the unreached servers are %s", got)
 	}
-	for text, want := range map[string]string{`{}`: "no server", "{\n\"a\": held-secret}": "line 2", `{"a": 1, "a": 2}`: "duplicate"} {
+	for text, want := range map[string]string{`{}`: "no server", "{\n\"a\": held-secret}": ":2:6: invalid JSON", `{"a": 1, "a": 2}`: "duplicate"} {
 		if _, err := read(text); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "held") {
 			t.Errorf("%s gives %v, want %q", text, err, want)
 		}
