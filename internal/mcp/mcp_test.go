@@ -164,6 +164,8 @@ func TestArgumentsAreReadAsModelsWriteThem(t *testing.T) {
 		{"search_skills", `[]`, all},
 		{"search_skills", `""`, all},
 		{"search_skills", `{"type": ["Task"], "limit": "5"}`, one},
+		{"search_skills", `{"tags": [""], "type": [null]}`, all},
+		{"search_skills", `{"tags": ["maps", null, " "]}`, one},
 		{"search_skills", `{"tags": "maps"}`, one},
 		{"search_skills", `{"tags": 2026}`, one},
 		{"search_skills", `"{\"tags\": \"[\\\"maps\\\", 2026]\"}"`, one},

@@ -37,7 +37,7 @@ func BrokenRefs(schema any, most int) (broken []jsondoc.Problem) {
 		}
 		if n.fault != "" && n.pathLength <= maxPathLength {
 			message := fmt.Sprintf("%q leads nowhere: %s", jsondoc.Clip(n.ref), n.fault)
-			broken = append(broken, jsondoc.Problem{Path: n.path() + "/$ref", Message: message})
+			broken = append(broken, jsondoc.Problem{Path: n.path() + "/" + n.refKeyword, Message: message})
 		}
 	}
 	return broken
@@ -58,9 +58,9 @@ type node struct {
 	pathLength int
 	resource   *resource
 
-	ref    string
-	target *node
-	fault  string
+	ref, refKeyword string
+	target          *node
+	fault           string
 	// followedFrom is the node whose chain of references first came by here.
 	followedFrom *node
 }
@@ -106,8 +106,12 @@ func (f *finder) visit(schema any, parent *node, step string, in *resource) *nod
 		n.pathLength = parent.pathLength + len(step)
 	}
 	f.name(n)
-	if n.ref, ok = object["$ref"].(string); ok {
-		f.referring = append(f.referring, n)
+	for _, keyword := range []string{"$ref", "$dynamicRef"} { // the second starts where the first would lead
+		if n.ref, ok = object[keyword].(string); ok {
+			n.refKeyword = keyword
+			f.referring = append(f.referring, n)
+			break
+		}
 	}
 	for _, keyword := range slices.Sorted(maps.Keys(object)) {
 		like := keyword

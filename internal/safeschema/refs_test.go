@@ -15,6 +15,7 @@ func TestBrokenReferencesAreFoundAtTheirPlace(t *testing.T) {
 		"escapes":                     {`{"$ref": "#/$defs/a~1b%20~0c", "$defs": {"a/b ~c": {}}}`, ""},
 		"an item":                     {`{"anyOf": [{}], "not": {"$ref": "#/anyOf/0"}}`, ""},
 		"anchors":                     {`{"allOf": [{"$ref": "#a"}, {"$ref": "#b"}], "$defs": {"a": {"$anchor": "a"}, "b": {"$dynamicAnchor": "b"}}}`, ""},
+		"a dynamic reference":         {`{"$dynamicAnchor": "a", "items": {"$dynamicRef": "#a"}, "not": {"$dynamicRef": "#b"}}`, "/not/$dynamicRef"},
 		"an anchor of draft 7":        {`{` + draft7 + `"not": {"$ref": "#a"}, "definitions": {"a": {"$id": "#a"}}}`, ""},
 		"an id of draft 4":            {`{` + draft4 + `"not": {"$ref": "a.json"}, "definitions": {"a": {"id": "a.json"}}}`, ""},
 		"a bundled schema":            {`{"$id": "https://a.example/x/root", "$ref": "pet#/$defs/a", "$defs": {"p": {"$id": "/x/pet", "$defs": {"a": {}}}}}`, ""},

@@ -43,6 +43,7 @@ func newSignature(tool string, inputSchema any) signature {
 func (s signature) decode(text json.RawMessage, into any) error {
 	arguments, problems := named(text)
 	if problems == nil {
+		dropBlankItems(arguments)
 		problems = loose.Fit(arguments, func() []jsondoc.Problem { return s.check(arguments) }, blank, lowerCase)
 	}
 	if problems != nil {
@@ -88,7 +89,19 @@ func named(text json.RawMessage) (map[string]any, []jsondoc.Problem) {
 	return nil, []jsondoc.Problem{{Message: "the arguments must be of type object, not " + kind, Expected: "object", Actual: kind}}
 }
 
-// These two readings are for the tools' own arguments only. To a skill, an empty list or a capital may mean something else.
+// What follows is for the tools' own arguments only. To a skill, an empty list or a capital may mean something else.
+
+// dropBlankItems takes out of each list the null or "" that a model writes to fill it.
+func dropBlankItems(arguments map[string]any) {
+	for name, value := range arguments {
+		if items, ok := value.([]any); ok {
+			arguments[name] = slices.DeleteFunc(items, func(item any) bool {
+				_, empty := blank(item)
+				return empty || item == nil
+			})
+		}
+	}
+}
 
 func blank(value any) (any, bool) {
 	switch v := value.(type) {

@@ -188,15 +188,24 @@ func (m *maker) array(s shape, depth int) []any {
 	}
 	rest, described := first[map[string]any](s, "items")
 	length := max(s.count("minItems", 0), len(leading))
+	wanted, contains := first[map[string]any](s, "contains")
+	matching := 0
+	if contains {
+		matching = min(s.count("minContains", 1), m.budget)
+		length = max(length, len(leading)+matching)
+	}
 	// One item shows what they look like. Deeper down, it could be a cycle that never ends.
 	if described && depth < 3 {
 		length = max(length, 1)
 	}
 	items := []any{}
 	for i := 0; i < min(length, s.count("maxItems", length)) && m.spend(4); i++ {
-		if i < len(leading) {
+		switch {
+		case i < len(leading):
 			items = append(items, m.value(leading[i:i+1], "", 0, depth+1))
-		} else {
+		case i < len(leading)+matching:
+			items = append(items, m.value([]any{wanted, rest}, "", i, depth+1))
+		default:
 			items = append(items, m.value([]any{rest}, "", i, depth+1))
 		}
 	}

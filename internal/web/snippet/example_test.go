@@ -47,6 +47,8 @@ func TestExamplesFitTheirSchemas(t *testing.T) {
 		{"array", `{"items": {"enum": [1, 2, 3]}, "minItems": 2, "uniqueItems": true}`},
 		{"array", `{"prefixItems": [{"type": "number"}, {"type": "string"}], "items": false}`},
 		{"array", `{"items": {"type": "string"}, "maxItems": 0}`},
+		{"array", `{"contains": {"const": "admin"}}`},
+		{"array", `{"items": {"type": "integer"}, "contains": {"minimum": 7}, "minContains": 2, "minItems": 3}`},
 		{"object", `{"minProperties": 1, "additionalProperties": {"type": "integer"}}`},
 		{"object", `{"allOf": [{"required": ["a"]}, {"properties": {"a": {"type": ["null", "array"], "minItems": 1}}}]}`},
 		{"object", `{"$ref": "#/$defs/a%20tree", "$defs": {"a tree": {"type": "object", "required": ["kind", "below"],
