@@ -84,7 +84,7 @@ func (s *Store) Load(ctx context.Context, visit func(Face)) (*Update, error) {
 
 // Deprecated: Follow the change feed with package client.
 func (s *Store) Since(ctx context.Context, from, seen Head, visit func(Face)) (*Update, error) {
-	return updateOf(s.db.Since(ctx, db.Head(from), db.Head(seen), func(row db.SkillVersion) { visit(faceOf(row)) }))
+	return updateOf(s.db.Since(ctx, db.Head(from), db.Head(seen), true, func(row db.SkillVersion) { visit(faceOf(row)) }))
 }
 
 func updateOf(u *db.Update, err error) (*Update, error) {

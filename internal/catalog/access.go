@@ -1,7 +1,6 @@
 package catalog
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -12,12 +11,13 @@ import (
 
 // access indexes the accounts' credentials, grants and domains.
 type access struct {
-	accounts   map[string]*db.Access
-	live       map[string]bool           // by credential id
-	tokens     map[string]*db.Credential // by hash
-	identities groups[wire.Identity]     // by issuer
-	grants     groups[wire.Grant]        // by grantee
+	accounts   map[string][]db.Credential // by name
+	live       map[string]bool            // by credential id
+	tokens     map[string]*db.Credential  // by hash
+	identities groups[wire.Identity]      // by issuer
+	grants     groups[wire.Grant]         // by grantee
 	byTarget   map[target]wire.Grant
+	byID       map[string]target
 	// domains is replaced, never changed, so that a listing can keep it.
 	domains map[string][]string
 }
@@ -39,28 +39,31 @@ func (g groups[T]) add(group, id string, value T) {
 
 func newAccess() access {
 	return access{
-		accounts: map[string]*db.Access{}, live: map[string]bool{}, tokens: map[string]*db.Credential{},
+		accounts: map[string][]db.Credential{}, live: map[string]bool{}, tokens: map[string]*db.Credential{},
 		identities: groups[wire.Identity]{}, grants: groups[wire.Grant]{}, byTarget: map[target]wire.Grant{},
-		domains: map[string][]string{},
+		byID: map[string]target{}, domains: map[string][]string{},
 	}
 }
 
-// replace takes in the accounts that have changed, and reports whether any of their grants did.
-func (a *access) replace(accounts map[string]*db.Access) (grantsChanged bool) {
+// apply takes in the accounts that have changed, and reports whether any of their grants may have.
+func (a *access) apply(update *db.Update) (grantsChanged bool) {
 	domainsCopied := false
-	for name, next := range accounts {
-		old := cmp.Or(a.accounts[name], &db.Access{})
-		a.forget(old)
-		grantsChanged = grantsChanged || !slices.Equal(old.Grants, next.Grants)
-		if !slices.Equal(old.Domains, next.Domains) {
+	for name, next := range update.Accounts {
+		for _, c := range a.accounts[name] {
+			delete(a.live, c.ID)
+			delete(a.tokens, string(c.Hash))
+			delete(a.identities[string(c.Issuer)], c.ID)
+		}
+		if !slices.Equal(a.domains[name], next.Domains) {
 			if !domainsCopied {
 				a.domains, domainsCopied = maps.Clone(a.domains), true
 			}
 			a.domains[name] = next.Domains
 		}
 	}
-	for name, next := range accounts {
-		a.accounts[name] = next
+	a.forgetGrants(update)
+	for name, next := range update.Accounts {
+		a.accounts[name] = next.Credentials
 		for i, c := range next.Credentials {
 			a.live[c.ID] = true
 			if c.Issuer == "" {
@@ -70,22 +73,32 @@ func (a *access) replace(accounts map[string]*db.Access) (grantsChanged bool) {
 			}
 		}
 		for _, grant := range next.Grants {
+			t := targetOf(grant)
 			a.grants.add(grant.Grantee, grant.ID, grant.Wire())
-			a.byTarget[targetOf(grant)] = grant.Wire()
+			a.byTarget[t], a.byID[grant.ID] = grant.Wire(), t
 		}
 	}
-	return grantsChanged
+	return update.AllGrants || len(update.ChangedGrants) > 0
 }
 
-func (a *access) forget(old *db.Access) {
-	for _, c := range old.Credentials {
-		delete(a.live, c.ID)
-		delete(a.tokens, string(c.Hash))
-		delete(a.identities[string(c.Issuer)], c.ID)
+// forgetGrants drops the grants that an update replaces.
+func (a *access) forgetGrants(update *db.Update) {
+	forget := func(id string) {
+		if t, ok := a.byID[id]; ok {
+			delete(a.grants[t.grantee], id)
+			delete(a.byTarget, t)
+			delete(a.byID, id)
+		}
 	}
-	for _, grant := range old.Grants {
-		delete(a.grants[grant.Grantee], grant.ID)
-		delete(a.byTarget, targetOf(grant))
+	for _, id := range update.ChangedGrants {
+		forget(id)
+	}
+	if update.AllGrants {
+		for id, t := range a.byID {
+			if update.Accounts[t.owner] != nil {
+				forget(id)
+			}
+		}
 	}
 }
 

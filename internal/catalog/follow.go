@@ -75,7 +75,7 @@ func (c *Catalog) catchUp(ctx context.Context) (err error) {
 	}
 	if seen != at {
 		var rows []db.SkillVersion
-		update, err := c.db.Since(ctx, at, seen, func(row db.SkillVersion) { rows = append(rows, row) })
+		update, err := c.db.Since(ctx, at, seen, false, func(row db.SkillVersion) { rows = append(rows, row) })
 		if err != nil {
 			return err
 		}

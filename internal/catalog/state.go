@@ -83,7 +83,7 @@ func newState(edition skill.Edition) *state {
 // advance ends a series of puts.
 func (s *state) advance(update *db.Update) {
 	s.head = update.Head
-	if grantsChanged := s.access.replace(update.Accounts); grantsChanged || s.cache == nil {
+	if grantsChanged := s.access.apply(update); grantsChanged || s.cache == nil {
 		s.cache = s.newCache()
 	}
 	s.frozen = s.order.Clone()

@@ -118,17 +118,18 @@ func TestViewsOutliveAWriteThatChangesNoSkillOrGrant(t *testing.T) {
 	token, grant := db.Credential{Owned: db.Owned{ID: "u"}}, db.Grant{Owned: db.Owned{ID: "g"}, Grantee: "red"}
 	for i, step := range []struct {
 		account db.Access
+		grants  []string
 		skills  []db.SkillVersion
 		kept    bool
 	}{
-		{db.Access{Credentials: []db.Credential{token}}, nil, true},
-		{db.Access{Grants: []db.Grant{grant}}, nil, false},
-		{db.Access{Grants: []db.Grant{grant}, Domains: []string{"blue.example"}}, nil, true},
-		{db.Access{}, nil, false},
-		{db.Access{}, []db.SkillVersion{rowOf("a", wire.Active, skill.Public, "red")}, false},
+		{db.Access{Credentials: []db.Credential{token}}, nil, nil, true},
+		{db.Access{Grants: []db.Grant{grant}}, []string{"g"}, nil, false},
+		{db.Access{Domains: []string{"blue.example"}}, nil, nil, true},
+		{db.Access{}, []string{"g"}, nil, false},
+		{db.Access{}, nil, []db.SkillVersion{rowOf("a", wire.Active, skill.Public, "red")}, false},
 	} {
 		before, _ := c.state.view(policy.Caller{})
-		c.apply(&db.Update{Accounts: map[string]*db.Access{"blue": &step.account}}, step.skills)
+		c.apply(&db.Update{Accounts: map[string]*db.Access{"blue": &step.account}, ChangedGrants: step.grants}, step.skills)
 		if after, _ := c.state.view(policy.Caller{}); (after == before) != step.kept {
 			t.Errorf("step %d: want the view kept: %v", i, step.kept)
 		}

@@ -41,7 +41,7 @@ func TestSharedPiecesGiveEachCallerItsOwnView(t *testing.T) {
 				g := db.Grant{Owned: db.Owned{ID: grantee, Account: row.Account}, Grantee: grantee, Skill: []string{"", row.ID}[random.IntN(2)]}
 				accounts[row.Account].Grants, grants = append(accounts[row.Account].Grants, g), append(grants, g.Wire())
 			}
-			c.apply(&db.Update{Accounts: accounts}, nil)
+			c.apply(&db.Update{Accounts: accounts, AllGrants: true}, nil)
 			c.state.cache.views.room = 3 * c.state.setBytes()
 			for range 12 {
 				var caller policy.Caller

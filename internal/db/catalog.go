@@ -13,6 +13,10 @@ type Update struct {
 	// FeedRevision is the last revision that changed what anonymous callers find.
 	FeedRevision int64
 	Accounts     map[string]*Access // by name
+	// AllGrants says that those accounts come with all of their grants. Otherwise they have only the
+	// new ones, and ChangedGrants has the ids of these and of the ones that are gone.
+	AllGrants     bool
+	ChangedGrants []string
 	// Passed are the heads on the way, and Feed is the change feed since the first of them. A load has neither.
 	Passed []Head
 	Feed   []FeedPosition
@@ -38,7 +42,7 @@ func (d *DB) Load(ctx context.Context, each func(SkillVersion)) (*Update, error)
 		tx.batch.Queue(`
 			SELECT set_config('work_mem', '128MB', true), set_config('max_parallel_workers_per_gather', '0', true),
 				set_config('jit', 'off', true)`)
-		tx.queueUpdate(u, everyAccount)
+		tx.queueUpdate(u, everyAccount, true)
 		tx.queueSkillVersions(each, `
 			SELECT `+skillVersionColumns+`
 			FROM skills s JOIN versions v ON v.key = s.key AND v.sort_key = s.face`)
@@ -49,7 +53,7 @@ func (d *DB) Load(ctx context.Context, each func(SkillVersion)) (*Update, error)
 
 // Since reads, from one snapshot, the skills and accounts that changed after a head. The Update is
 // nil if the change log doesn't continue from that head, or if loading everything is the better way.
-func (d *DB) Since(ctx context.Context, from, seen Head, each func(SkillVersion)) (*Update, error) {
+func (d *DB) Since(ctx context.Context, from, seen Head, allGrants bool, each func(SkillVersion)) (*Update, error) {
 	const mostRevisions = 20_000
 	if seen.Revision <= from.Revision || seen.Revision-from.Revision > mostRevisions {
 		return nil, nil
@@ -60,7 +64,7 @@ func (d *DB) Since(ctx context.Context, from, seen Head, each func(SkillVersion)
 		defer stop()
 		tx.batch.Queue(beginRead)
 		tx.batch.Queue(`SELECT ` + useIndexes)
-		tx.queueUpdate(u, from.Revision)
+		tx.queueUpdate(u, from.Revision, allGrants)
 		queueRows(tx, &u.Passed, pgx.RowToStructByPos[Head], `
 			SELECT revision, stamp FROM changes WHERE revision >= $1 ORDER BY revision`, from.Revision)
 		queueRows(tx, &u.Feed, pgx.RowToStructByPos[FeedPosition], `
@@ -84,9 +88,12 @@ const (
 		SELECT unnest(accounts) FROM changes WHERE $1::bigint >= 0 AND revision > $1
 		UNION ALL SELECT name FROM accounts WHERE $1 < 0))`
 	everyAccount = -1
+	// needAllGrants is true if $2 asks for them, or if a change after the revision $1 didn't log its grants.
+	needAllGrants = `($2 OR EXISTS (SELECT FROM changes WHERE revision > $1 AND grants IS NULL))`
+	changedGrants = `ARRAY(SELECT unnest(grants) FROM changes WHERE NOT $2 AND revision > $1)`
 )
 
-func (tx *Tx) queueUpdate(u *Update, after int64) {
+func (tx *Tx) queueUpdate(u *Update, after int64, allGrants bool) {
 	u.Accounts = map[string]*Access{}
 	tx.queueHead(&u.Head)
 	tx.queueValue(&u.FeedRevision, `SELECT coalesce(max(feed_revision), 0) FROM skills`)
@@ -100,8 +107,12 @@ func (tx *Tx) queueUpdate(u *Update, after int64) {
 	queueEach(tx, func(c Credential) { u.Accounts[c.Account].Credentials = append(u.Accounts[c.Account].Credentials, c) }, `
 		SELECT `+credentialColumns+` FROM credentials c
 		WHERE revoked_at IS NULL AND NOT (SELECT disabled FROM accounts WHERE name = c.account) AND account = `+changedAccounts, after)
+	tx.batch.Queue(`SELECT `+needAllGrants+`, `+changedGrants, after, allGrants).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&u.AllGrants, &u.ChangedGrants) })
 	queueEach(tx, func(g Grant) { u.Accounts[g.Account].Grants = append(u.Accounts[g.Account].Grants, g) }, `
-		SELECT id, account, grantee, skill, created_at, created_by FROM grants WHERE account = `+changedAccounts+` ORDER BY id`, after)
+		SELECT id, account, grantee, skill, created_at, created_by FROM grants WHERE account = `+changedAccounts+` AND `+needAllGrants+`
+		UNION SELECT id, account, grantee, skill, created_at, created_by FROM grants WHERE id = ANY (`+changedGrants+`)
+		ORDER BY id`, after, allGrants)
 }
 
 // queueEach queues a query whose columns are named as the fields of T, and passes each row on.

@@ -22,9 +22,9 @@ type ChangeTx struct {
 
 // changes are what a transaction must log.
 type changes struct {
-	skills, accounts []string
-	audit            []auditEntry
-	events           []Event
+	skills, accounts, grants []string
+	audit                    []auditEntry
+	events                   []Event
 }
 
 func (c *changes) any() bool { return len(c.skills)+len(c.accounts)+len(c.audit) > 0 }
@@ -89,8 +89,8 @@ func (tx *ChangeTx) advanceHead() error {
 	stamp := rand.Int64() //nolint:gosec // a stamp must differ between histories, not be secret
 	tx.exec(`
 		WITH advanced AS (UPDATE head SET revision = $1, stamp = $2, at = $3 WHERE only_row)
-		INSERT INTO changes (revision, stamp, at, skills, accounts) VALUES ($1, $2, $3, $4, $5)`,
-		tx.revision, stamp, tx.now, distinct(tx.skills), distinct(tx.accounts))
+		INSERT INTO changes (revision, stamp, at, skills, accounts, grants) VALUES ($1, $2, $3, $4, $5, $6)`,
+		tx.revision, stamp, tx.now, distinct(tx.skills), distinct(tx.accounts), distinct(tx.grants))
 	return nil
 }
 

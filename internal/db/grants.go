@@ -14,8 +14,10 @@ func (g Grant) Wire() wire.Grant {
 	return wire.Grant{ID: g.ID, NewGrant: wire.NewGrant{Account: g.Account, Grantee: g.Grantee, Skill: g.Skill}, Made: g.creation()}
 }
 
+const grantName = "grant"
+
 // Grants are the grants that accounts have given.
-var Grants = newResource[Grant]("grant", "grants", queries{
+var Grants = newResource[Grant](grantName, "grants", queries{
 	find: `
 		SELECT id, account, grantee, skill, created_at, created_by FROM grants
 		WHERE @account IN ('', account) AND @id IN ('', id) AND (created_at, id) > (@after_time, @after_id)
@@ -26,6 +28,7 @@ var Grants = newResource[Grant]("grant", "grants", queries{
 
 // AddGrant inserts a grant, and reports whether it was new.
 func (tx *ChangeTx) AddGrant(g Grant) (bool, error) {
+	tx.grants = append(tx.grants, g.ID)
 	return tx.insertOwned(g.Account, `
 		INSERT INTO grants (id, account, grantee, skill, created_at, created_by) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT DO NOTHING RETURNING id`, g.ID, g.Account, g.Grantee, g.Skill, g.CreatedAt, g.CreatedBy)

@@ -116,6 +116,9 @@ func (tx *ChangeTx) deleteOwned(resource, sql string, args ...any) ([]Deleted, e
 	for i := range deleted {
 		deleted[i].Resource = resource
 		tx.accounts = append(tx.accounts, deleted[i].Account)
+		if resource == grantName {
+			tx.grants = append(tx.grants, deleted[i].ID)
+		}
 	}
 	return deleted, err
 }
