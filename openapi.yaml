@@ -1241,7 +1241,7 @@ paths:
       operationId: listDeliveries
       tags: [Webhooks]
       summary: List a webhook's deliveries
-      description: "They are kept for 30 days. Needs the scope `manage`."
+      description: "They are kept for 30 days. Those about skills that you may not see are left out, so a page can be short. Needs the scope `manage`."
       parameters:
         - {"$ref": "#/components/parameters/ItemId"}
         - {"$ref": "#/components/parameters/Limit"}

@@ -253,3 +253,36 @@ func TestAWebhookIsCheckedAndObeysTheOutboundRule(t *testing.T) {
 	}
 	acme.do("POST", "/webhooks", object{"url": "http://127.0.0.1/"}).refused(403, "too_many_items")
 }
+
+func TestDeliveriesShowOnlyWhatTheirReaderMaySeeNow(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	acme, guest := w.account("acme"), w.account("guest")
+	grant := acme.do("POST", "/grants", object{"grantee": "guest"}).is(201).text("/id")
+	r, manager := guest.subscribe(t, object{}), guest.mint("guest", "manage")
+	acme.publish(descriptor("acme/open", "1.0.0")).is(201)
+	acme.publish(descriptor("acme/secret", "1.0.0", private)).is(201)
+	w.settle()
+	secret := guest.get(r.path+"/deliveries").has("/items/0/skill", "acme/secret").text("/items/0/id")
+	same(t, "without the scope read", manager.walk(r.path+"/deliveries", "/items", "/skill"), "acme/open")
+	manager.do("POST", r.path+"/deliveries/"+secret+"/redeliver", nil).is(404)
+	acme.do("DELETE", "/grants/"+grant, nil).is(204)
+	same(t, "without the grant", guest.walk(r.path+"/deliveries", "/items", "/skill"), "acme/open")
+}
+
+func TestADisabledAccountsDeliveriesAreKept(t *testing.T) {
+	t.Parallel()
+	w := start(t)
+	acme := w.account("acme")
+	r := acme.subscribe(t, object{})
+	acme.publish(descriptor("acme/a", "1.0.0")).is(201)
+	w.settle()
+	r.take()
+	again := r.path + "/deliveries/" + acme.get(r.path+"/deliveries").text("/items/0/id") + "/redeliver"
+	w.admin.do("PATCH", "/accounts/acme", object{"disabled": true}).is(200)
+	w.admin.do("POST", again, nil).is(200).mentions("account is disabled")
+	same(t, "while it is disabled", r.take())
+	w.admin.do("PATCH", "/accounts/acme", object{"disabled": false}).is(200)
+	acme.do("POST", again, nil).is(200).has("/error", "")
+	same(t, "once it is enabled", r.take(), "skill.published acme/a 1.0.0 false")
+}

@@ -3454,7 +3454,7 @@ type ClientInterface interface {
 
 	// ListDeliveries List a webhook's deliveries
 	//
-	// They are kept for 30 days. Needs the scope `manage`.
+	// They are kept for 30 days. Those about skills that you may not see are left out, so a page can be short. Needs the scope `manage`.
 	//
 	// Corresponds with GET /webhooks/{id}/deliveries (the `ListDeliveries` operationId).
 	ListDeliveries(ctx context.Context, id ItemId, params *ListDeliveriesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -4896,7 +4896,7 @@ func (c *Client) DeleteWebhook(ctx context.Context, id ItemId, reqEditors ...Req
 
 // ListDeliveries List a webhook's deliveries
 //
-// They are kept for 30 days. Needs the scope `manage`.
+// They are kept for 30 days. Those about skills that you may not see are left out, so a page can be short. Needs the scope `manage`.
 //
 // Corresponds with GET /webhooks/{id}/deliveries (the `ListDeliveries` operationId).
 func (c *Client) ListDeliveries(ctx context.Context, id ItemId, params *ListDeliveriesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -9230,7 +9230,7 @@ type ClientWithResponsesInterface interface {
 
 	// ListDeliveriesWithResponse List a webhook's deliveries
 	//
-	// They are kept for 30 days. Needs the scope `manage`.
+	// They are kept for 30 days. Those about skills that you may not see are left out, so a page can be short. Needs the scope `manage`.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -16927,7 +16927,7 @@ func (c *ClientWithResponses) DeleteWebhookWithResponse(ctx context.Context, id 
 
 // ListDeliveriesWithResponse List a webhook's deliveries
 //
-// They are kept for 30 days. Needs the scope `manage`.
+// They are kept for 30 days. Those about skills that you may not see are left out, so a page can be short. Needs the scope `manage`.
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -65,11 +65,14 @@ func (svc *Service) deliver(ctx context.Context, webhookID, id string) error {
 	if err != nil || d == nil {
 		return err
 	}
-	if m == nil {
-		return svc.db.Save(ctx, func(tx *db.Tx) { tx.DropDelivery(id) })
+	attempt := db.Attempt{Error: "the webhook's account is disabled"}
+	if hook.ID != "" {
+		if m == nil {
+			return svc.db.Save(ctx, func(tx *db.Tx) { tx.DropDelivery(id) })
+		}
+		m.compare()
+		attempt = svc.send(ctx, hook, id, m.Event)
 	}
-	m.compare()
-	attempt := svc.send(ctx, hook, id, m.Event)
 	if ctx.Err() != nil { // that was not the receiver's fault
 		return ctx.Err()
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/jsondoc"
 	"github.com/skillregistry/skill-registry/internal/origin"
 	"github.com/skillregistry/skill-registry/internal/service/auth"
+	"github.com/skillregistry/skill-registry/internal/service/history"
 	"github.com/skillregistry/skill-registry/internal/service/owned"
 	"github.com/skillregistry/skill-registry/internal/service/request"
 	"github.com/skillregistry/skill-registry/internal/weborigin"
@@ -124,7 +125,7 @@ func Delete(ctx context.Context, s auth.Session, id string) error {
 	return owned.Delete(ctx, s, db.Webhooks, id)
 }
 
-// Deliveries lists a webhook's deliveries, newest first.
+// Deliveries lists a webhook's deliveries, newest first. A page is short by those that the caller may not see.
 func Deliveries(ctx context.Context, s auth.Session, id string, page request.Page) (*wire.Page[wire.Delivery], error) {
 	if _, err := owned.Get(ctx, s, db.Webhooks, id); err != nil {
 		return nil, err
@@ -134,13 +135,37 @@ func Deliveries(ctx context.Context, s auth.Session, id string, page request.Pag
 	if err != nil {
 		return nil, err
 	}
-	var rows []db.Delivery
-	err = s.Read(ctx, func(tx *db.Tx) (err error) {
-		rows, err = tx.Deliveries(id, before, limit+1)
+	var list *wire.Page[wire.Delivery]
+	err = s.Read(ctx, func(tx *db.Tx) error {
+		rows, err := tx.Deliveries(id, before, limit+1)
+		if err != nil {
+			return err
+		}
+		position := func(last db.Delivery) any { return db.Position{ID: last.ID, CreatedAt: last.At} }
+		list = request.Cut("deliveries", rows, limit, db.Delivery.Wire, position)
+		hidden, err := hiddenFrom(tx, s, rows...)
+		list.Items = slices.DeleteFunc(list.Items, func(d wire.Delivery) bool { return hidden[d.ID] })
 		return err
 	})
-	position := func(last db.Delivery) any { return db.Position{ID: last.ID, CreatedAt: last.At} }
-	return request.Cut("deliveries", rows, limit, db.Delivery.Wire, position), err
+	return list, err
+}
+
+// hiddenFrom returns the ids of the deliveries that a webhook which the caller made now would not get.
+// Whoever manages a webhook may see less than its creator did.
+func hiddenFrom(tx *db.Tx, s auth.Session, deliveries ...db.Delivery) (map[string]bool, error) {
+	keys := make([]string, len(deliveries))
+	for i, d := range deliveries {
+		keys[i] = d.Key
+	}
+	histories, err := tx.Histories(keys)
+	if err != nil {
+		return nil, err
+	}
+	caller, hidden := policy.Caller{Account: s.Account, Scopes: scopesFor(s.Caller)}, map[string]bool{}
+	for _, d := range deliveries {
+		hidden[d.ID] = d.Type != wire.WebhookTest && !maySee(history.SeenBy(caller, s.Edition(), histories[d.Key]), d.Event)
+	}
+	return hidden, nil
 }
 
 // Test sends a test event to a webhook, once, and returns how that went.
@@ -169,7 +194,11 @@ func (svc *Service) Redeliver(ctx context.Context, s auth.Session, id, delivery 
 	}
 	var row *db.Delivery
 	err := s.Read(ctx, func(tx *db.Tx) (err error) {
-		if row, err = tx.Delivery(id, delivery); err == nil && row == nil {
+		var hidden map[string]bool
+		if row, err = tx.Delivery(id, delivery); row != nil {
+			hidden, err = hiddenFrom(tx, s, *row)
+		}
+		if err == nil && (row == nil || hidden[delivery]) {
 			return policy.NotFound("delivery", delivery)
 		}
 		return err

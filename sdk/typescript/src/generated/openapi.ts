@@ -759,7 +759,7 @@ export interface paths {
         };
         /**
          * List a webhook's deliveries
-         * @description They are kept for 30 days. Needs the scope `manage`.
+         * @description They are kept for 30 days. Those about skills that you may not see are left out, so a page can be short. Needs the scope `manage`.
          */
         get: operations["listDeliveries"];
         put?: never;
