@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"iter"
@@ -94,13 +95,18 @@ type Release struct {
 	Trust      *wire.Trust     `json:"trust,omitzero"` // signed edition only
 }
 
-// Callable refuses a blocked skill, whose descriptor the registry gives to moderators only so that they can examine it.
+// Callable refuses a blocked skill and a rejected version, whose descriptors the registry gives out only to be examined.
 func (r *Release) Callable() error {
-	if r.Status != wire.Blocked {
+	switch r.Status {
+	case wire.Blocked:
+		details := map[string]string{"reason": "blocked", "block_reason": r.Reason}
+		return skill.NewError(skill.CodePermissionDenied, "a moderator has blocked this skill: "+r.Reason, details)
+	case wire.Rejected:
+		message := "a moderator rejected this version: " + cmp.Or(r.Reason, "they gave no reason")
+		return skill.NewError(skill.CodePermissionDenied, message, map[string]string{"reason": "version_rejected"})
+	default:
 		return nil
 	}
-	details := map[string]string{"reason": "blocked", "block_reason": r.Reason}
-	return skill.NewError(skill.CodePermissionDenied, "a moderator has blocked this skill: "+r.Reason, details)
 }
 
 // Get returns a version of a skill. One that is missing or hidden is skill.CodeSkillNotFound, one that is

@@ -24,6 +24,7 @@ func TestReviews(t *testing.T) {
 	sh.fails("review", "approve", "--prefix", "acme/pets/").notes("no pending review")
 	sh.ok("review", "reject", "--account", "acme", "--yes", "--reason", "Why?").prints("acme/c 1.0.0 is rejected")
 	acme.ok("review", "list", "--status", "rejected").prints("rejected by admin", "Why?")
+	acme.fails("invoke", "acme/c", "1.0.0").notes("rejected this version", "Why?")
 
 	acme.pipe(strings.Replace(skillText("acme/pets/a", "1.1.0"), `"POST"`, `"PUT"`, 1)).ok("publish", "-")
 	acme.ok("review", "list").prints("since 1.0.0: endpoint")
