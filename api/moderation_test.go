@@ -211,3 +211,40 @@ func TestBlockingAnAccountTakesDownAllOfItsSkills(t *testing.T) {
 	mod.do("PATCH", "/accounts/acme", object{"blocked": true}).is(200)
 	mod.do("PATCH", "/accounts/acme", object{"blocked": false}).is(200).has("/disabled", "true")
 }
+
+func TestAStableVersionIsReviewedAgainstTheStableOneThatItReplaces(t *testing.T) {
+	t.Parallel()
+	w := start(t, requireReview)
+	acme, trial := w.account("acme"), object{"endpoint": object{"url": "https://trial.example", "method": "POST"}}
+	w.admin.do("POST", "/skills?account=acme", descriptor("acme/a", "1.0.0")).is(201)
+	w.admin.do("POST", "/skills?account=acme", descriptor("acme/a", "1.1.0-rc.1", trial)).is(201)
+	acme.batch(descriptor("acme/a", "1.1.0-rc.2", trial), descriptor("acme/a", "1.1.0", trial))
+	same(t, "bases", w.admin.get("/reviews").each("/reviews", "/base"), "1.1.0-rc.1", "1.0.0")
+}
+
+func TestAPendingVersionCountsForTheWarningsOfTheNext(t *testing.T) {
+	t.Parallel()
+	w := start(t, requireReview)
+	acme, mod, city := w.account("acme"), w.moderator(), object{"inputs": []any{input("city")}}
+	acme.publish(descriptor("acme/a", "1.0.0", private)).is(202)
+	acme.do("POST", "/skills?dry_run", descriptor("acme/a", "1.1.0")).has("/warnings/0/code", "made_visible")
+	acme.do("POST", "/skills?strict=all", descriptor("acme/a", "1.1.0", private, city)).is(400).mentions("callers of 1.0.0")
+	mod.decide("acme/a", "approve", "").is(200)
+	acme.publish(descriptor("acme/a", "1.1.0", private, city)).is(202)
+	acme.publish(descriptor("acme/a", "1.1.1", private, city)).is(202).mentions("callers of 1.0.0").has("/warnings/1", "")
+}
+
+func TestAVersionThatLeftItsSourceWhileItWaitedIsNotListed(t *testing.T) {
+	t.Parallel()
+	w, provider := start(t, requireReview), startSite(t)
+	acme, a := w.account("acme"), descriptor("acme/a", "1.0.0")
+	provider.serve(a)
+	source := acme.follow(provider.URL)
+	provider.serve()
+	acme.do("POST", source+"/sync", nil).is(200)
+	w.moderator().decide("acme/a", "approve", "").is(200)
+	same(t, "while it is gone", w.stranger.ids("/skills"))
+	provider.serve(a)
+	acme.do("POST", source+"/sync", nil).has("/status/restored", "1")
+	same(t, "once it is back", w.stranger.ids("/skills"), "acme/a")
+}

@@ -242,6 +242,18 @@ func TestASyncReportsBreakingChangesAndCanRefuseThem(t *testing.T) {
 	w.stranger.get("/skills/acme/a").has("/version", "1.1.0")
 }
 
+func TestAnErasureTakesItsVersionsWarningsFromASource(t *testing.T) {
+	t.Parallel()
+	w, provider := start(t), startSite(t)
+	acme := w.account("acme")
+	acme.batch(descriptor("acme/A", "1.0.0"), descriptor("acme/B", "1.0.0"))
+	provider.serve(descriptor("acme/A", "1.1.0", object{"inputs": []any{input("confidential")}}), descriptor("acme/B", "1.1.0", object{"inputs": []any{input("city")}}))
+	source := acme.follow(provider.URL)
+	acme.get(source).mentions("confidential")
+	acme.do("DELETE", "/skills/acme/A/-/versions/1.1.0", nil).is(204)
+	same(t, "warnings", acme.get(source).each("/status/warnings", "/id"), "acme/B")
+}
+
 func TestASourcesCredentialGoesOnlyToItsOwnOrigin(t *testing.T) {
 	t.Parallel()
 	w, provider, elsewhere := start(t), newSite(t), newSite(t)

@@ -144,7 +144,10 @@ func TestProbesShowWhichEndpointsCanBeReached(t *testing.T) {
 	}
 	// That its origin is known would tell of other skills, which may be private.
 	w.admin.publish(at("later", up.URL)).is(201)
-	same(t, "a version that is newer than the round", w.stranger.ids("/skills?health=unknown"), "later")
+	w.admin.setStatus("b", "1.0.0", "yanked").is(200)
+	w.admin.setStatus("b", "1.0.0", "active").is(200)
+	w.admin.setStatus("a", "1.0.0", "deprecated").is(200)
+	same(t, "versions that became the latest after the round", w.stranger.ids("/skills?health=unknown"), "b", "later")
 	w.stranger.get("/skills?health=up").invalid("/health")
 	start(t).stranger.get("/skills?health=reachable").invalid("/health").mentions("--probe-interval")
 }

@@ -27,9 +27,9 @@ type Entry struct {
 	class unique.Handle[class]
 	body  []byte // nil if it is too large to be kept here
 
-	Key         string
-	Trust       policy.Trust
-	publishedAt int64 // Unix microseconds
+	Key                   string
+	Trust                 policy.Trust
+	publishedAt, listedAt int64 // Unix microseconds
 
 	// doc is the entry's number in bitmaps and in the search index. A skill that anonymous callers may
 	// list but not read has a second number, stub, under which only its index entry is filed.

@@ -19,10 +19,10 @@ type probes struct {
 	health  map[int64]string // by HashOrigin
 }
 
-// of returns an entry's health, or "". A version that is newer than the round has none, even if its origin
-// was probed: that would tell its publisher that a skill which they may not see has the same origin.
+// of returns an entry's health, or "". A version that has become the latest since the round has none, even if
+// its origin was probed: that would tell its publisher that a skill which they may not see has the same origin.
 func (p probes) of(e *Entry) string {
-	if e.publishedAt > p.covers {
+	if e.listedAt > p.covers {
 		return ""
 	}
 	return p.health[HashOrigin(e.part(partOrigin))]

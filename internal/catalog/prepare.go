@@ -110,7 +110,7 @@ func (c *Catalog) Sentence(row db.SkillVersion) (string, bool) {
 func (p *preparer) entry(row *db.SkillVersion, d *summary) *Entry {
 	major, _, _ := strings.Cut(d.Protocol.Version, ".")
 	e := &Entry{
-		Key: row.Key, Trust: row.Trust, publishedAt: row.PublishedAt.UnixMicro(),
+		Key: row.Key, Trust: row.Trust, publishedAt: row.PublishedAt.UnixMicro(), listedAt: row.ListedAt.UnixMicro(),
 		class: unique.Make(class{row.Account, row.Access, row.Status, major, d.CapabilityType, d.Auth.Type}),
 	}
 	origin, _ := weborigin.Of(d.Endpoint.URL)

@@ -54,6 +54,11 @@ func (tx *ChangeTx) SaveSkills(skills ...*Skill) {
 		tx.revision)
 }
 
+// Relist records that a skill's latest version is one that was published earlier.
+func (tx *ChangeTx) Relist(key string) {
+	tx.changeSkills([]string{key}, `UPDATE skills SET relisted_at = $2 WHERE key = $1`, key, tx.now)
+}
+
 // HasSkills reports whether any skill was ever published.
 func (tx *Tx) HasSkills() (bool, error) { return tx.queryAny(`SELECT key FROM skills LIMIT 1`) }
 
@@ -124,7 +129,8 @@ type PublishState struct {
 	Reserved map[string]string // prefix → account, for at least the prefixes of the keys
 	Skills   []*Skill
 	// Versions has, for each candidate, its skill's default version, the version with its number, and the
-	// highest live stable version below it. The last two have bodies. Skills of other accounts have none here.
+	// highest stable versions below it that are live, and live or pending. All but the first have bodies.
+	// Skills of other accounts have none here.
 	Versions []*Version
 }
 
@@ -147,6 +153,10 @@ func (tx *Tx) PublishState(credentials, accounts, keys, sortKeys []string, known
 					UNION ALL (
 						SELECT sort_key, true FROM versions
 						WHERE key = c.key AND sort_key < c.sort_key AND sort_key LIKE '%~' AND status IN ('active', 'deprecated')
+						ORDER BY sort_key DESC LIMIT 1)
+					UNION ALL (
+						SELECT sort_key, true FROM versions
+						WHERE key = c.key AND sort_key < c.sort_key AND sort_key LIKE '%~' AND status IN ('active', 'deprecated', 'pending')
 						ORDER BY sort_key DESC LIMIT 1)
 				) n (sort_key, wanted)
 			GROUP BY 1, 2

@@ -72,10 +72,19 @@ func (tx *ChangeTx) UpdateSource(s Source) {
 	tx.Enqueue(NewJob{Kind: SyncSourceJob, Key: s.ID, Account: s.Account})
 }
 
+// dropErasedWarnings lacks the condition that selects its sources. A warning may quote its version's descriptor.
+const dropErasedWarnings = `
+	UPDATE sources SET status = jsonb_set(status, '{warnings}', (
+		SELECT coalesce(jsonb_agg(warning ORDER BY place), '[]')
+		FROM jsonb_array_elements(status -> 'warnings') WITH ORDINALITY AS w (warning, place)
+		WHERE EXISTS (SELECT FROM versions WHERE key = lower(warning ->> 'id' COLLATE "C") AND version = warning ->> 'version')))
+	WHERE status -> 'warnings' IS NOT NULL AND `
+
 // SaveSync stores the outcome of a source's sync.
 func (tx *Tx) SaveSync(id string, status wire.SourceStatus, validators json.RawMessage) {
 	tx.exec(`UPDATE sources SET status = $2::text::jsonb, validators = $3::text::jsonb WHERE id = $1`,
 		id, jsonText(status), string(validators))
+	tx.exec(dropErasedWarnings+`id = $1`, id)
 }
 
 // A Tracked is a skill that a source has published.
@@ -110,6 +119,16 @@ func (tx *Tx) Track(sourceID string, skills ...Tracked) {
 		column(skills, func(t Tracked) string { return string(t.Validators) }),
 		column(skills, func(t Tracked) bool { return t.Gone }),
 		column(skills, func(t Tracked) zeronull.Timestamptz { return t.ProofExpiresAt }))
+}
+
+// LeftSource reports whether a credential is a source whose index no longer has a skill, and no other of its account's has.
+func (tx *Tx) LeftSource(account, credential, key string) (bool, error) {
+	gone, err := tx.queryAny(`SELECT key FROM source_skills WHERE source_id = $1 AND key = $2 AND gone`, credential, key)
+	if err != nil || !gone {
+		return false, err
+	}
+	elsewhere, err := tx.ListedElsewhere(account, credential, key)
+	return !elsewhere, err
 }
 
 // ListedElsewhere reports whether another of an account's sources still lists a skill.

@@ -41,10 +41,12 @@ type SkillVersion struct {
 	ID      string
 	Account string
 	Blocked bool
+	// ListedAt is when the version, if it is the latest, became that.
+	ListedAt time.Time
 	Version
 }
 
-const skillVersionColumns = `s.id, s.account, ` + isBlocked + `, ` + versionColumns + `, v.body`
+const skillVersionColumns = `s.id, s.account, ` + isBlocked + `, greatest(s.relisted_at, v.published_at), ` + versionColumns + `, v.body`
 
 const versionColumns = `v.key, v.sort_key, v.version, v.status, v.yanked_by, v.access, v.reason, v.prior_status,
 	v.digest, coalesce(octet_length(v.body), 0), v.trust, v.key_url, v.key_digest, v.published_at`
@@ -65,7 +67,7 @@ func scanVersion(row pgx.CollectableRow) (*Version, error) {
 func (tx *Tx) queueSkillVersions(each func(SkillVersion), sql string, args ...any) {
 	tx.batch.Queue(sql, args...).Query(func(rows pgx.Rows) error {
 		var row SkillVersion
-		_, err := pgx.ForEachRow(rows, append([]any{&row.ID, &row.Account, &row.Blocked}, row.fields()...), func() error {
+		_, err := pgx.ForEachRow(rows, append([]any{&row.ID, &row.Account, &row.Blocked, &row.ListedAt}, row.fields()...), func() error {
 			each(row)
 			row = SkillVersion{}
 			return nil
@@ -134,6 +136,7 @@ func (tx *ChangeTx) Erase(key string, versions []*Version) {
 	tx.exec(`DELETE FROM embeddings WHERE key = $1 AND digest NOT IN (SELECT digest FROM versions WHERE key = $1)`, key)
 	tx.dropUnusedKeyDocuments(column(versions, func(v *Version) string { return v.KeyURL }))
 	tx.exec(`UPDATE source_skills SET entry_hash = '', validators = '{}' WHERE key = $1`, key)
+	tx.exec(dropErasedWarnings+`id IN (SELECT source_id FROM source_skills WHERE key = $1)`, key)
 }
 
 // DefaultVersions returns some skills at their default versions, with their bodies.

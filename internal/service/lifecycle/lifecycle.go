@@ -61,5 +61,8 @@ func (e *edit) saveDefault(widen bool) error {
 	}
 	history.SetDefault(e.session.Edition(), e.Skill, &e.before, e.Default)
 	e.tx.SaveSkills(e.Skill)
+	if e.Default.Live() && (e.Default.SortKey != e.before.SortKey || !e.before.Live()) {
+		e.tx.Relist(e.Skill.Key)
+	}
 	return nil
 }

@@ -78,14 +78,23 @@ func FollowIndex(tx *db.ChangeTx, s auth.Session, id string, gone bool) (changed
 }
 
 // Settle gives a pending version the outcome of its review. Its publisher was warned if approving it widens the skill's access.
-func Settle(tx *db.ChangeTx, s auth.Session, h *history.History, v *db.Version, approved bool, reason string) error {
-	e := newEdit(tx, s, h)
-	if v.Status = wire.Active; !approved {
-		v.Status, v.Reason = wire.Rejected, reason
+func Settle(tx *db.ChangeTx, s auth.Session, h *history.History, r db.Review) error {
+	e, v := newEdit(tx, s, h), h.Exact(r.Version)
+	if r.Status == wire.ReviewRejected {
+		v.Status, v.Reason = wire.Rejected, r.Reason
+		tx.SaveStatus(v)
+		return e.saveDefault(true)
+	}
+	gone, err := tx.LeftSource(r.Account, r.CreatedBy, r.Key)
+	if err != nil {
+		return err
+	}
+	if v.Status = wire.Active; gone { // as FollowIndex would have left it
+		v.Status, v.PriorStatus, v.YankedBy = wire.Yanked, wire.Active, r.CreatedBy
 	}
 	tx.SaveStatus(v)
-	err := e.saveDefault(true)
-	if approved {
+	err = e.saveDefault(true)
+	if !gone {
 		tx.Notify(history.Event(wire.SkillPublished, e.Default, v))
 	}
 	return err

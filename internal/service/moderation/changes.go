@@ -10,6 +10,7 @@ import (
 	"github.com/skillregistry/skill-registry/internal/diff"
 	"github.com/skillregistry/skill-registry/internal/service/auth"
 	"github.com/skillregistry/skill-registry/internal/service/history"
+	"github.com/skillregistry/skill-registry/internal/version"
 	"github.com/skillregistry/skill-registry/wire"
 )
 
@@ -50,9 +51,14 @@ func readCases(tx *db.Tx, s auth.Session, rows []db.Review) (cases []reviewCase,
 
 // baseOf returns the approved version that a pending one follows, or failing that the latest. A yanked one
 // is no base: it may be the very thing that was taken back, and then the same again would show no change.
+// A stable version follows the stable one that it replaces for callers, and not its own pre-release.
 func baseOf(h *history.History, pending *db.Version) *db.Version {
+	below := func(v *db.Version) bool { return v.Live() && v.SortKey < pending.SortKey }
 	return cmp.Or(
-		h.Find(func(v *db.Version) bool { return v.Live() && v.SortKey < pending.SortKey }),
+		h.Find(func(v *db.Version) bool {
+			return below(v) && version.Stable(v.Version) && version.Stable(pending.Version)
+		}),
+		h.Find(below),
 		h.Find(func(v *db.Version) bool { return v.Live() && v == h.Default }))
 }
 

@@ -148,7 +148,7 @@ func decide(tx *db.ChangeTx, s auth.Session, h *history.History, r *db.Review, a
 	tx.SaveDecision(*r)
 	tx.Audit(s.Caller, "review."+ask.Decision, r.Account, r.Skill, map[string]string{"version": r.Version, "review": r.ID})
 	tx.Notify(db.Event{Type: wire.ReviewDecided, Key: r.Key, Version: r.Version, Reason: r.Reason, Review: r.ID, Audience: db.ForOwner})
-	return lifecycle.Settle(tx, s, h, h.Exact(r.Version), ask.Decision == wire.Approve, ask.Reason)
+	return lifecycle.Settle(tx, s, h, *r)
 }
 
 func keysOf(rows []db.Review) (keys []string) {

@@ -216,7 +216,7 @@ func (p *plan) grow(sub *submission, versions, bytes int) error {
 // consequences warns of what a new version does to its skill, whose default version may be nil.
 func (p *plan) consequences(v, current *db.Version) (warnings []wire.Warning) {
 	switch {
-	case current == nil || current.Status == policy.Deleted || current.Unapproved():
+	case current == nil || current.Status == policy.Deleted || current.Status == wire.Rejected:
 	case !v.Outranks(current.Release):
 		warnings = append(warnings, wire.Warning{
 			Code: wire.WarnNotLatest, Path: "/version",

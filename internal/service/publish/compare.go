@@ -69,15 +69,31 @@ func (svc *Service) rehearse(ctx context.Context, sub *submission) error {
 	return err
 }
 
-// breaks compares a new version with the highest stable one below it.
+// breaks compares a new version with the highest stable one below it. If that is pending, callers may
+// come from it or, once it is rejected, from the live one, so both count.
 func (p *plan) breaks(sub *submission, v *db.Version) ([]wire.Warning, error) {
-	var previous *db.Version
+	live := p.below(v, policy.Release.Live)
+	warnings, err := p.compare(sub, live, v)
+	next := p.below(v, func(r policy.Release) bool { return r.Live() || r.Status == wire.Pending })
+	if err != nil || len(warnings) > 0 || next == live {
+		return warnings, err
+	}
+	return p.compare(sub, next, v)
+}
+
+// below returns the highest stable version below v that matches, or nil.
+func (p *plan) below(v *db.Version, match func(policy.Release) bool) (highest *db.Version) {
 	for _, other := range p.versions[v.Key] {
-		below := other.Live() && version.Stable(other.Version) && other.SortKey < v.SortKey
-		if below && (previous == nil || other.SortKey > previous.SortKey) {
-			previous = other
+		if match(other.Release) && version.Stable(other.Version) && other.SortKey < v.SortKey {
+			if highest == nil || other.SortKey > highest.SortKey {
+				highest = other
+			}
 		}
 	}
+	return highest
+}
+
+func (p *plan) compare(sub *submission, previous, v *db.Version) ([]wire.Warning, error) {
 	if previous == nil || version.MayBreak(previous.Version, v.Version) {
 		return nil, nil
 	}

@@ -126,7 +126,7 @@ func (svc *Service) Publish(ctx context.Context, s auth.Session, options Options
 	}
 	sub := &submission{caller: s.Caller, Options: options, done: make(chan struct{})}
 	outcomes, err := svc.admit(ctx, sub, descriptors)
-	if err == nil && sub.mayUpdate(svc.listed) {
+	if err == nil && (svc.RequireReview || sub.mayUpdate(svc.listed)) { // a pending skill is not listed
 		err = svc.rehearse(ctx, sub)
 	}
 	switch {
