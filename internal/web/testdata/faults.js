@@ -17,6 +17,8 @@
   /** @type {Set<string>} */
   const faults = new Set();
   for (const details of document.querySelectorAll("details")) details.open = true;
+  // A colour that is on its way from the other scheme's says nothing of either.
+  for (const animation of document.getAnimations()) animation.cancel();
   if (document.documentElement.scrollWidth > document.documentElement.clientWidth) faults.add("it scrolls sideways");
   if (document.querySelector(".injected, body script")) faults.add("a publisher's text became markup");
   for (const element of document.querySelectorAll("body *")) {
