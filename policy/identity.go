@@ -51,7 +51,8 @@ func ciServiceAt(issuer string) (_ ciService, known bool) {
 	case host == "agent.buildkite.com":
 		return ciService{identifying: "pipeline_id organization_id cluster_id sub organization_slug"}, true
 	case host == "oidc.circleci.com":
-		const claims = "oidc.circleci.com/project-id oidc.circleci.com/org-id oidc.circleci.com/context-ids oidc.circleci.com/vcs-origin sub"
+		const claims = `oidc.circleci.com/project-id oidc.circleci.com/org-id oidc.circleci.com/context-ids
+			oidc.circleci.com/vcs-origin sub`
 		return ciService{identifying: claims}, true
 	}
 	return ciService{}, false

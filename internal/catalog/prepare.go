@@ -132,6 +132,9 @@ func (p *preparer) entry(row *db.SkillVersion, d *summary) *Entry {
 		e.ends[i] = uint32(len(text)) //nolint:gosec // a descriptor has at most 256 KiB
 	}
 	e.text, p.text = string(text), text
+	if e.Key == e.ID() { // as for most, which then need no string for it
+		e.Key = e.ID()
+	}
 	return e
 }
 

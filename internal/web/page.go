@@ -49,7 +49,7 @@ func (v *visit) show(status int, name, title string, content any) error {
 	if status == http.StatusOK && !v.Session.Anonymous() {
 		f.Outcome = outcomes[v.query.Get(outcomeParameter)]
 	}
-	if err := v.site.pages[name].ExecuteTemplate(&body, "layout.html", f); err != nil {
+	if err := v.site.pages[name]().ExecuteTemplate(&body, "layout.html", f); err != nil {
 		return err
 	}
 	h := v.Writer.Header()

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"path"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -24,8 +25,9 @@ import (
 //go:embed templates
 var templateFiles embed.FS
 
-// parsePages returns each page's template by name, with the layout and the shared parts.
-func (s *site) parsePages() map[string]*template.Template {
+// parsePages returns each page's template by name, with the layout and the shared parts. Each has its own
+// copy of those, which is made when the page is first shown, as the collector would have to walk them all.
+func (s *site) parsePages() map[string]func() *template.Template {
 	descriptions := markdown.New()
 	shared := template.Must(template.New("").Funcs(template.FuncMap{
 		"link": s.link, "asset": s.assetLink, "skillLink": s.skillLink, "diffLink": s.diffLink,
@@ -39,19 +41,22 @@ func (s *site) parsePages() map[string]*template.Template {
 		"date":    func(t time.Time) string { return t.UTC().Format(time.DateOnly) },
 		"instant": func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 	}).ParseFS(templateFiles, "templates/*.html"))
-	pages := map[string]*template.Template{}
+	with := func(name string) *template.Template {
+		return template.Must(template.Must(shared.Clone()).ParseFS(templateFiles, name))
+	}
+	pages := map[string]func() *template.Template{}
 	names, _ := fs.Glob(templateFiles, "templates/pages/*.html") // the pattern is well-formed
 	for _, name := range names {
-		pages[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(templateFiles, name))
+		pages[strings.TrimSuffix(path.Base(name), ".html")] = sync.OnceValue(func() *template.Template { return with(name) })
 	}
 	// A console file defines several pages, each named KIND:NAME. It is the body of the part that KIND names.
 	names, _ = fs.Glob(templateFiles, "templates/console/*.html")
 	for _, name := range names {
-		file := template.Must(template.Must(shared.Clone()).ParseFS(templateFiles, name))
-		for _, page := range file.Templates() {
+		for _, page := range with(name).Templates() {
 			if kind, _, ok := strings.Cut(page.Name(), ":"); ok {
-				const parts = `{{define "content"}}{{template %q .}}{{end}}{{define "body"}}{{template %q .}}{{end}}`
-				pages[page.Name()] = template.Must(template.Must(file.Clone()).Parse(fmt.Sprintf(parts, kind, page.Name())))
+				const frame = `{{define "content"}}{{template %q .}}{{end}}{{define "body"}}{{template %q .}}{{end}}`
+				parts := fmt.Sprintf(frame, kind, page.Name())
+				pages[page.Name()] = sync.OnceValue(func() *template.Template { return template.Must(with(name).Parse(parts)) })
 			}
 		}
 	}

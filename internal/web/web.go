@@ -27,7 +27,7 @@ type site struct {
 	gate   *gate.Gate
 	root   string // the path of the public URL, which a proxy takes off each request
 	forms  *http.CrossOriginProtection
-	pages  map[string]*template.Template
+	pages  map[string]func() *template.Template
 	assets map[string]func() (asset, error)
 }
 

@@ -110,7 +110,7 @@ func (a *app) logger(levelName, format string) (*slog.Logger, error) {
 func (a *app) serve(ctx context.Context, config server.Config) error {
 	// Nearly all of the heap is the catalog, which lives on, so it needs less headroom than Go's default.
 	if a.Getenv("GOGC") == "" {
-		debug.SetGCPercent(75)
+		debug.SetGCPercent(50)
 	}
 	s, err := server.Start(ctx, config)
 	if err != nil {

@@ -84,7 +84,7 @@ func (c *Counter) Flush(ctx context.Context) (err error) {
 	defer c.flushing.Unlock()
 	c.mu.Lock()
 	fetches, uses := c.fetches, c.uses
-	c.fetches, c.uses = map[release]int64{}, map[string]time.Time{}
+	c.fetches, c.uses = make(map[release]int64, len(fetches)), map[string]time.Time{}
 	c.mu.Unlock()
 
 	// store does nothing after a failure, and reports whether it stored.
@@ -95,7 +95,7 @@ func (c *Counter) Flush(ctx context.Context) (err error) {
 		return err == nil
 	}
 	sortKeys := map[string]string{} // by version, of which few differ
-	for some := range slices.Chunk(slices.Collect(maps.Keys(fetches)), countsAtOnce) {
+	for some := range slices.Chunk(slices.AppendSeq(make([]release, 0, len(fetches)), maps.Keys(fetches)), countsAtOnce) {
 		counts := make([]db.FetchCount, len(some))
 		for i, r := range some {
 			if sortKeys[r.version] == "" {
