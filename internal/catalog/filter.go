@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/RoaringBitmap/roaring/v2"
@@ -43,6 +44,8 @@ type selection struct {
 	whole bool
 	// until is when a proof's trust changes by the clock, and so the selection. Zero for never.
 	until time.Time
+	// walked counts the steps that pages would have been spared if it were sorted.
+	walked atomic.Int64
 }
 
 func (s *state) selection(f *Filter, now time.Time) *selection {

@@ -53,8 +53,9 @@ func (m match) walk(order *btree.BTreeG[item], from string) iter.Seq[Hit] {
 	}
 }
 
-// page returns up to n matches from a key on. It walks the tree, unless they prove to be far apart in
-// it. Then it sorts the selection, which later pages and other callers use too.
+// page returns up to n matches from a key on. It walks the tree, until long walks have cost as much as
+// sorting the selection would. Only then does it sort, for later pages and other callers too, as the
+// next write discards the result.
 func (s *state) page(m match, from string, n int) []Hit {
 	const stepsForEach = 16
 	if n == 0 {
@@ -63,15 +64,19 @@ func (s *state) page(m match, from string, n int) []Hit {
 	hits := make([]Hit, 0, n)
 	sorted, known := s.cache.orders.find(m.selection)
 	if !known {
-		steps := stepsForEach * n
+		steps, short := 0, stepsForEach*n
+		most := short + max(0, s.sortCost(m.selection)-int(m.walked.Load()))
 		s.order.AscendGreaterOrEqual(item{key: from}, func(it item) bool {
 			if hit, ok := m.hit(it); ok {
 				hits = append(hits, hit)
 			}
-			steps--
-			return len(hits) < n && steps > 0
+			steps++
+			return len(hits) < n && steps < most
 		})
-		if len(hits) == n || steps > 0 {
+		if steps > short {
+			m.walked.Add(int64(steps - short))
+		}
+		if len(hits) == n || steps < most {
 			return hits
 		}
 		hits, sorted = hits[:0], s.cache.orders.get(m.selection, 4*m.size+s.setBytes(), func() []uint32 { return s.sort(m.selection) })
@@ -90,10 +95,13 @@ func (s *state) page(m match, from string, n int) []Hit {
 	return hits
 }
 
+// sortCost is about how many steps through the tree take as long as sorting a selection.
+func (s *state) sortCost(sel *selection) int { return min(sel.size*128, len(s.byKey)) }
+
 // sort returns a selection's documents in order of key.
 func (s *state) sort(sel *selection) []uint32 {
 	sorted := make([]uint32, 0, sel.size)
-	if sel.size*128 < len(s.byKey) { // so few that comparing them is quicker than passing all the others
+	if s.sortCost(sel) < len(s.byKey) { // so few that comparing them is quicker than passing all the others
 		sorted = sel.docs.AppendTo(sorted)
 		sort.Slice(sorted, func(a, b int) bool { return s.byDoc.At(sorted[a]).Key < s.byDoc.At(sorted[b]).Key })
 		return sorted

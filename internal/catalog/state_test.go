@@ -100,6 +100,24 @@ func TestAListingKeepsItsSnapshot(t *testing.T) {
 	}
 }
 
+// Each write discards the orders, so one long walk must not pay for a walk through everything.
+func TestASelectionIsSortedOnlyOnceLongWalksHaveCostAsMuch(t *testing.T) {
+	var rows []db.SkillVersion
+	for i := range 1000 {
+		rows = append(rows, rowOf(fmt.Sprintf("s%03d", i), wire.Active, skill.Public, map[bool]string{true: "early", false: "late"}[i < 300]))
+	}
+	c, late := catalogOf(rows...), Filter{Tags: []string{"late"}}
+	for page, want := range []bool{false, false, false, true, true} {
+		l, err := c.List(policy.Caller{}, &Query{Filter: late, Limit: 1})
+		if err != nil || l.Next.Key != "s300" {
+			t.Fatalf("page %d ends at %+v (%v), want s300", page, l.Next, err)
+		}
+		if sorted := len(c.state.cache.orders.values) > 0; sorted != want {
+			t.Errorf("after page %d, sorted is %v", page, sorted)
+		}
+	}
+}
+
 func TestARankingHoldsNoLockAndKeepsItsSnapshot(t *testing.T) {
 	c := catalogOf(rowOf("old", wire.Active, skill.Public, "red"))
 	l, _, ranking, err := c.beginList(policy.Caller{}, &Query{Text: "red", Limit: 5})
